@@ -1,0 +1,44 @@
+"""Long-term memory for LLM agents. The names in `__all__` are the public ones."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from memlayer.errors import (
+    Conflict,
+    Forbidden,
+    InvalidInput,
+    MemlayerError,
+    Misconfigured,
+    NotFound,
+    Unauthorized,
+    Unavailable,
+)
+from memlayer.values import Card, Job, Page, Recall, Receipt, Search
+
+if TYPE_CHECKING:
+    from memlayer.memory import Memory
+
+__all__ = [
+    "Card",
+    "Conflict",
+    "Forbidden",
+    "InvalidInput",
+    "Job",
+    "MemlayerError",
+    "Memory",
+    "Misconfigured",
+    "NotFound",
+    "Page",
+    "Recall",
+    "Receipt",
+    "Search",
+    "Unauthorized",
+    "Unavailable",
+]
+_LOADED_ON_USE = {"Memory": "memlayer.memory"}  # SQLAlchemy and ONNX Runtime take half a second to import
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LOADED_ON_USE:
+        raise AttributeError(f"module 'memlayer' has no attribute {name!r}")
+    return getattr(import_module(_LOADED_ON_USE[name]), name)

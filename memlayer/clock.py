@@ -1,0 +1,13 @@
+from datetime import UTC, datetime, timedelta
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def after(seconds: float) -> datetime:
+    return now() + timedelta(seconds=seconds)
+
+
+def expiry(ttl_seconds: float | None) -> datetime | None:
+    return None if ttl_seconds is None else after(ttl_seconds)

@@ -1,0 +1,55 @@
+"""Every error that memlayer raises on purpose. A message names the cause and the mend."""
+
+
+class MemlayerError(Exception):
+    code = "error"
+    status = 500
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.field = field
+
+
+class InvalidInput(MemlayerError):
+    code = "invalid_input"
+    status = 422
+
+
+class TooLarge(InvalidInput):
+    code = "too_large"
+    status = 413
+
+
+class Unauthorized(MemlayerError):
+    code = "unauthorized"
+    status = 401
+
+
+class Forbidden(MemlayerError):
+    code = "forbidden"
+    status = 403
+
+
+class NotFound(MemlayerError):
+    code = "not_found"
+    status = 404
+
+
+class Conflict(MemlayerError):
+    code = "conflict"
+    status = 409
+
+
+class Unavailable(MemlayerError):
+    """A part that memlayer depends on is out of order. The same call may work later."""
+
+    code = "unavailable"
+    status = 503
+
+
+class Misconfigured(MemlayerError):
+    """The same call will fail until someone changes a setting."""
+
+    code = "misconfigured"
+    status = 503

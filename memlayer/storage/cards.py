@@ -1,0 +1,191 @@
+"""Queries on cards, their sources and their history."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from memlayer import clock
+from memlayer.fields import CardStatus, Kind, StatusFilter
+from memlayer.storage import paging
+from memlayer.storage.tables import Record, Selection, card_events, cards, messages, sources, transcripts
+from memlayer.storage.users import Owner
+from memlayer.values import CardEvent
+
+
+class StoredSource(NamedTuple):
+    transcript_id: str
+    position: int
+    quote: str
+    said_at: datetime
+    message_pk: int
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True, slots=True)
+class StoredCard:
+    pk: int
+    id: str
+    text: str
+    kind: Kind
+    is_constraint: bool
+    pinned: bool
+    edited: bool
+    speaker: str | None
+    valid_from: datetime
+    valid_to: datetime | None
+    superseded_by: str | None
+    expires_at: datetime | None
+    used_at: datetime | None
+    revision: int
+    space: str | None
+    vector: bytes | None
+    cue: bytes | None
+    sources: Sequence[StoredSource]
+
+    @property
+    def last_said(self) -> datetime:
+        return max(self.valid_from, self.sources[-1].said_at) if self.sources else self.valid_from
+
+    def status(self, now: datetime) -> CardStatus:
+        if self.expires_at and self.expires_at <= now:
+            return "expired"
+        return "superseded" if self.valid_to else "active"
+
+    def shown(self, owner: Owner) -> dict[str, Any]:
+        """The fields of the public `Card`."""
+        return {
+            "id": self.id,
+            "user_id": owner.user_id,
+            "text": self.text,
+            "kind": self.kind,
+            "constraint": self.is_constraint,
+            "pinned": self.pinned,
+            "speaker": self.speaker,
+            "status": self.status(clock.now()),
+            "valid_from": self.valid_from,
+            "valid_to": self.valid_to,
+            "superseded_by": self.superseded_by,
+            "expires_at": self.expires_at,
+            "sources": [
+                {"transcript_id": s.transcript_id, "index": s.position, "quote": s.quote} for s in self.sources
+            ],
+        }
+
+
+CARDS = sa.select(*(cards.c[field.name] for field in fields(StoredCard)[:-1]))
+SOURCES = (
+    sa.select(
+        sources.c.card_pk,
+        transcripts.c.id,
+        messages.c.position,
+        sa.func.substr(messages.c.content, sources.c.start + 1, sources.c.stop - sources.c.start),
+        messages.c.occurred_at,
+        sources.c.message_pk,
+        sources.c.start,
+        sources.c.stop,
+    )
+    .select_from(cards.join(sources).join(messages, sources.c.message_pk == messages.c.pk).join(transcripts))
+    .order_by(messages.c.occurred_at, messages.c.pk, sources.c.start)
+)
+
+
+def where(connection: sa.Connection, owner: Owner, *conditions: sa.ColumnElement[bool]) -> list[StoredCard]:
+    chosen = (cards.c.user_pk == owner.pk, *conditions)
+    rows = connection.execute(CARDS.where(*chosen).order_by(cards.c.pk)).all()
+    cited = defaultdict(list)
+    for card_pk, *source in connection.execute(SOURCES.where(*chosen)) if rows else ():
+        cited[card_pk].append(StoredSource(*source))
+    return [StoredCard(*row, sources=cited[row[0]]) for row in rows]  # type: ignore[misc]
+
+
+def by_id(connection: sa.Connection, owner: Owner, card_id: str) -> StoredCard | None:
+    return next(iter(where(connection, owner, cards.c.id == card_id)), None)
+
+
+def changed_since(connection: sa.Connection, owner: Owner, version: int) -> list[StoredCard]:
+    return where(connection, owner, cards.c.revision > version)
+
+
+def pks(connection: sa.Connection, owner: Owner) -> set[int]:
+    return set(connection.scalars(sa.select(cards.c.pk).where(cards.c.user_pk == owner.pk)))
+
+
+def listing(
+    connection: sa.Connection,
+    owner: Owner,
+    status: StatusFilter,
+    kind: Kind | None,
+    words: list[str],
+    limit: int,
+    cursor: str | None,
+) -> list[StoredCard]:
+    query = sa.select(cards.c.pk, cards.c.text).where(cards.c.user_pk == owner.pk, _has_status(status))
+    query = paging.newest_first(query.where(cards.c.kind == kind) if kind else query, cards.c.pk, cursor)
+    rows = connection.execute(query if words else query.limit(limit))
+    # Matched here, since SQLite folds the case of ASCII letters only.
+    chosen = [pk for pk, text in rows if all(word in text.casefold() for word in words)][:limit]
+    return where(connection, owner, cards.c.pk.in_(chosen))[::-1]
+
+
+def insert(connection: sa.Connection, owner: Owner, revision: int, **values: Any) -> int:
+    query = cards.insert().returning(cards.c.pk)
+    return int(connection.execute(query, {"user_pk": owner.pk, "revision": revision, **values}).scalar_one())
+
+
+def update(connection: sa.Connection, owner: Owner, card_pk: int, **values: Any) -> None:
+    connection.execute(cards.update().where(cards.c.user_pk == owner.pk, cards.c.pk == card_pk).values(values))
+
+
+def mark_used(connection: sa.Connection, owner: Owner, card_pks: Iterable[int], at: datetime) -> None:
+    """No new revision: use must not make caches reload."""
+    connection.execute(cards.update().where(cards.c.user_pk == owner.pk, cards.c.pk.in_(card_pks)).values(used_at=at))
+
+
+def add_source(connection: sa.Connection, card_pk: int, message_pk: int, start: int, stop: int) -> None:
+    connection.execute(sources.insert(), {"card_pk": card_pk, "message_pk": message_pk, "start": start, "stop": stop})
+
+
+def record(
+    connection: sa.Connection, card_pk: int, action: str, at: datetime, text: str, other_card_id: str | None = None
+) -> None:
+    event = {"card_pk": card_pk, "action": action, "at": at, "text": text, "other_card_id": other_card_id}
+    connection.execute(card_events.insert(), event)
+
+
+def history(connection: sa.Connection, card: StoredCard, limit: int, cursor: str | None) -> Sequence[Record]:
+    after = 0 if cursor is None else paging.position(cursor)
+    query = card_events.select().where(card_events.c.card_pk == card.pk, card_events.c.pk > after)
+    return connection.execute(query.order_by(card_events.c.pk).limit(limit)).all()
+
+
+def shown_event(row: Record) -> CardEvent:
+    return CardEvent(action=row.action, at=row.at, text=row.text, other_card_id=row.other_card_id)
+
+
+def delete(connection: sa.Connection, owner: Owner, card_pk: int, revision: int) -> None:
+    """The cards that it superseded stay history, and point to its own successor."""
+    mine = cards.c.user_pk == owner.pk
+    gone = connection.execute(
+        cards.delete().where(mine, cards.c.pk == card_pk).returning(cards.c.id, cards.c.superseded_by)
+    ).one()
+    predecessors = cards.update().where(mine, cards.c.superseded_by == gone.id)
+    connection.execute(predecessors.values(superseded_by=gone.superseded_by, revision=revision))
+
+
+def citing(message_pks: Sequence[int] | Selection) -> sa.ColumnElement[bool]:
+    return cards.c.pk.in_(sa.select(sources.c.card_pk).where(sources.c.message_pk.in_(message_pks)))
+
+
+def _has_status(status: StatusFilter) -> sa.ColumnElement[bool]:
+    lasting = cards.c.expires_at.is_(None) | (cards.c.expires_at > clock.now())
+    return {
+        "all": sa.true(),
+        "expired": ~lasting,
+        "active": lasting & cards.c.valid_to.is_(None),
+        "superseded": lasting & cards.c.valid_to.is_not(None),
+    }[status]

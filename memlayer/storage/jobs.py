@@ -1,0 +1,113 @@
+"""Queries on jobs: the queue, and the leases by which processes share it."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from memlayer import clock
+from memlayer.fields import JobStatus
+from memlayer.storage import paging
+from memlayer.storage.tables import Record, jobs, transcripts, users
+from memlayer.storage.users import Owner, Reach, new_id
+from memlayer.values import Job
+
+PENDING = jobs.c.status.in_(["queued", "running"])
+JOBS = sa.select(jobs, users.c.user_id, transcripts.c.id.label("transcript_id")).select_from(
+    jobs.join(users, jobs.c.user_pk == users.c.pk).join(transcripts, jobs.c.transcript_pk == transcripts.c.pk)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A job, and the lease that lets this process run it."""
+
+    pk: int
+    id: str
+    user_pk: int
+    transcript_pk: int
+    first_position: int
+    stop_position: int
+    extracts: bool
+    expires_at: datetime | None
+    attempts: int
+    usage: dict[str, int]
+    lease: str
+
+
+def shown(row: Record) -> Job:
+    return Job.model_validate(row, from_attributes=True)
+
+
+def enqueue(
+    connection: sa.Connection,
+    owner: Owner,
+    transcript_pk: int,
+    positions: range,
+    extracts: bool,
+    expires_at: datetime | None,
+) -> str:
+    job_id, now = new_id("job"), clock.now()
+    row = {"id": job_id, "user_pk": owner.pk, "transcript_pk": transcript_pk, "created_at": now, "due_at": now}
+    work = {"first_position": positions.start, "stop_position": positions.stop, "extracts": extracts}
+    connection.execute(jobs.insert(), {**row, **work, "expires_at": expires_at})
+    return job_id
+
+
+def find(connection: sa.Connection, reach: Reach, job_id: str) -> Record | None:
+    return connection.execute(JOBS.where(reach.covers(), jobs.c.id == job_id)).first()
+
+
+def of_transcript(connection: sa.Connection, owner: Owner, transcript_pk: int) -> Sequence[Record]:
+    query = JOBS.where(users.c.pk == owner.pk, jobs.c.transcript_pk == transcript_pk)
+    return connection.execute(query.order_by(jobs.c.pk)).all()
+
+
+def listing(
+    connection: sa.Connection, reach: Reach, status: JobStatus | None, limit: int, cursor: str | None
+) -> Sequence[Record]:
+    query = JOBS.where(reach.covers(), jobs.c.status == status if status else sa.true())
+    return connection.execute(paging.newest_first(query, jobs.c.pk, cursor).limit(limit)).all()
+
+
+def next_due(connection: sa.Connection, user_pk: int | None = None) -> Record | None:
+    """The first pending job of the user who has waited longest. A job whose lease ran out is due again."""
+    pending = sa.select(sa.func.min(jobs.c.pk)).where(PENDING).group_by(jobs.c.user_pk)
+    firsts = pending if user_pk is None else pending.where(jobs.c.user_pk == user_pk)
+    # A retried job goes back ahead of one that may be running.
+    busy = sa.select(jobs.c.user_pk).where(jobs.c.status == "running", jobs.c.due_at > clock.now())
+    query = sa.select(jobs.c.pk, jobs.c.user_pk).join(users, jobs.c.user_pk == users.c.pk)
+    due = query.where(jobs.c.pk.in_(firsts), jobs.c.due_at <= clock.now(), jobs.c.user_pk.not_in(busy))
+    return connection.execute(due.order_by(users.c.served_at, jobs.c.pk).limit(1)).first()
+
+
+def claim(connection: sa.Connection, owner: Owner, lease_seconds: float) -> Claim | None:
+    """Take the next job of a user whose row is locked."""
+    if not (due := next_due(connection, owner.pk)):
+        return None
+    lease = {"status": "running", "lease": secrets.token_hex(8), "due_at": clock.after(lease_seconds)}
+    update = jobs.update().where(jobs.c.pk == due.pk).values(attempts=jobs.c.attempts + 1, **lease)
+    row = connection.execute(update.returning(*(jobs.c[name] for name in Claim.__dataclass_fields__))).one()
+    connection.execute(users.update().where(users.c.pk == owner.pk).values(served_at=clock.now()))
+    return Claim(*row)
+
+
+def update_held(connection: sa.Connection, claim: Claim, **values: Any) -> bool:
+    """False if the lease has passed to another process, or the job was erased."""
+    held = jobs.update().where(jobs.c.pk == claim.pk, jobs.c.lease == claim.lease, jobs.c.status == "running")
+    return connection.execute(held.values(values)).rowcount == 1
+
+
+def requeue_failed(connection: sa.Connection, owner: Owner, job_id: str) -> bool:
+    failed = jobs.update().where(jobs.c.user_pk == owner.pk, jobs.c.id == job_id, jobs.c.status == "failed")
+    fresh = failed.values(status="queued", attempts=0, due_at=clock.now(), error=None, finished_at=None)
+    return connection.execute(fresh).rowcount == 1
+
+
+def unfinished_counts(connection: sa.Connection) -> dict[str, int]:
+    query = sa.select(jobs.c.status, sa.func.count()).where(jobs.c.status.in_(["queued", "running", "failed"]))
+    counts = {row[0]: row[1] for row in connection.execute(query.group_by(jobs.c.status))}
+    return {"queued": 0, "running": 0, "failed": 0} | counts

@@ -1,0 +1,180 @@
+"""The schema. All that belongs to a user hangs off their row, so deleting that row erases it."""
+
+from datetime import UTC, datetime
+from typing import Any, TypeAlias
+
+import sqlalchemy as sa
+
+Record: TypeAlias = sa.Row[*tuple[Any, ...]]
+Selection: TypeAlias = sa.Select[*tuple[Any, ...]]
+metadata = sa.MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")  # SQLite numbers only INTEGER keys
+
+
+class UtcTime(sa.TypeDecorator[datetime]):
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _table(name: str, *parts: Any) -> sa.Table:
+    # A key is never used twice, so a cache or a job in flight cannot mistake a new row for a deleted one.
+    return sa.Table(name, metadata, sa.Column("pk", Serial, primary_key=True), *parts, sqlite_autoincrement=True)
+
+
+def _required(name: str, kind: Any, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, **options)
+
+
+def _parent(name: str, table: str, index: bool = True) -> sa.Column[int]:
+    return sa.Column(name, Serial, sa.ForeignKey(f"{table}.pk", ondelete="CASCADE"), nullable=False, index=index)
+
+
+users = _table(
+    "users",
+    _required("tenant", sa.Text),
+    _required("user_id", sa.Text),
+    _required("uid", sa.Text),  # random: names the user's vectors outside SQL
+    _required("hash_key", sa.LargeBinary),
+    _required("version", sa.BigInteger, default=0),  # counts changes to cards and messages; validates caches
+    _required("card_version", sa.BigInteger, default=0),  # `version` when a card last changed
+    _required("message_version", sa.BigInteger, default=0),
+    _required("erasures", sa.BigInteger, default=0),  # a job in flight starts again when this moves
+    _required("replay_tokens", sa.BigInteger, default=0),
+    _required("served_at", UtcTime),  # when a job of theirs last started: users take turns
+    sa.UniqueConstraint("tenant", "user_id"),
+)
+
+transcripts = _table(
+    "transcripts",
+    _parent("user_pk", "users", index=False),
+    _required("id", sa.Text),
+    sa.Column("fingerprint", sa.Text),  # set when the id was derived from the messages
+    _required("occurred_at", UtcTime),
+    _required("created_at", UtcTime),
+    sa.UniqueConstraint("user_pk", "id"),
+    sa.Index(None, "user_pk", "fingerprint"),
+)
+
+messages = _table(
+    "messages",
+    _parent("user_pk", "users"),
+    _parent("transcript_pk", "transcripts", index=False),
+    _required("position", sa.Integer),
+    _required("role", sa.Text),
+    sa.Column("name", sa.Text),
+    _required("content", sa.Text),
+    _required("occurred_at", UtcTime),
+    _required("digest", sa.LargeBinary),  # keyed hash of the message as posted; outlives blanking
+    _required("tokens", sa.Integer),
+    sa.UniqueConstraint("transcript_pk", "position"),
+)
+
+passages = _table(
+    "passages",
+    _parent("user_pk", "users", index=False),
+    _parent("message_pk", "messages"),
+    _required("start", sa.Integer),
+    _required("stop", sa.Integer),
+    _required("revision", sa.BigInteger),
+    sa.Column("space", sa.Text),  # the model behind `vector`; null until the transcript's job has run
+    sa.Column("vector", sa.LargeBinary),
+    sa.Index(None, "user_pk", "revision"),
+)
+
+cards = _table(
+    "cards",
+    _parent("user_pk", "users", index=False),
+    _required("id", sa.Text),
+    _required("text", sa.Text),
+    _required("kind", sa.Text),
+    _required("is_constraint", sa.Boolean),
+    _required("pinned", sa.Boolean, default=False),
+    _required("edited", sa.Boolean, default=False),  # the user wrote, changed or restored it
+    sa.Column("speaker", sa.Text),
+    _required("valid_from", UtcTime),
+    sa.Column("valid_to", UtcTime),
+    sa.Column("superseded_by", sa.Text),
+    sa.Column("expires_at", UtcTime),
+    sa.Column("used_at", UtcTime),
+    _required("revision", sa.BigInteger),  # the user's `version` when the card last changed
+    sa.Column("space", sa.Text),  # the models behind `vector` and `cue`; any other value has them made again
+    sa.Column("vector", sa.LargeBinary),
+    sa.Column("cue", sa.LargeBinary),
+    sa.UniqueConstraint("id", "user_pk"),
+    sa.Index(None, "user_pk", "revision"),
+    sa.CheckConstraint("superseded_by IS NULL OR valid_to IS NOT NULL", name="successor_closes"),
+)
+
+sources = _table(
+    "sources",
+    _parent("card_pk", "cards"),
+    _parent("message_pk", "messages"),
+    _required("start", sa.Integer),
+    _required("stop", sa.Integer),
+)
+
+card_events = _table(
+    "card_events",
+    _parent("card_pk", "cards"),
+    _required("action", sa.Text),
+    _required("at", UtcTime),
+    _required("text", sa.Text),
+    sa.Column("other_card_id", sa.Text),
+)
+
+jobs = _table(
+    "jobs",
+    _parent("user_pk", "users"),
+    _parent("transcript_pk", "transcripts"),
+    _required("id", sa.Text, unique=True),
+    _required("first_position", sa.Integer),
+    _required("stop_position", sa.Integer),
+    _required("extracts", sa.Boolean),
+    sa.Column("expires_at", UtcTime),  # for the cards that it makes
+    _required("status", sa.Text, default="queued"),
+    _required("attempts", sa.Integer, default=0),
+    _required("due_at", UtcTime),  # queued: the end of the backoff. Running: the end of the lease
+    sa.Column("lease", sa.Text),
+    _required("changes", sa.JSON, default=list),
+    _required("usage", sa.JSON, default=dict),
+    _required("warnings", sa.JSON, default=list),
+    sa.Column("error", sa.Text),
+    _required("created_at", UtcTime),
+    sa.Column("finished_at", UtcTime),
+    sa.Index(None, "status", "user_pk", "pk"),
+    sa.CheckConstraint("status IN ('queued', 'running', 'done', 'failed')", name="known_status"),
+)
+
+keys = _table(
+    "keys",
+    _required("id", sa.Text, unique=True),
+    _required("digest", sa.Text, unique=True),
+    _required("tenant", sa.Text),
+    _required("is_token", sa.Boolean),  # a token carries its user's id itself, so an erased user leaves none here
+    sa.Column("name", sa.Text),
+    _required("created_at", UtcTime),
+    sa.Column("expires_at", UtcTime, index=True),
+    sa.Column("revoked_at", UtcTime),
+)
+
+# Work owed outside SQL, noted in the transaction that caused it. A row outlives its user.
+chores = _table(
+    "chores",
+    _required("kind", sa.Text),
+    _required("owner_pk", Serial),
+    _required("owner_uid", sa.Text),
+)

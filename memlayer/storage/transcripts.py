@@ -1,0 +1,110 @@
+"""Queries on transcripts and their messages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from memlayer import clock
+from memlayer.storage import paging
+from memlayer.storage.tables import Record, messages, transcripts
+from memlayer.storage.users import Owner
+
+PREVIEW_CHARS = 120
+
+
+@dataclass(frozen=True, slots=True)
+class SavedMessage:
+    pk: int
+    position: int
+    role: str
+    name: str | None
+    content: str
+    occurred_at: datetime
+
+
+MESSAGES = sa.select(*(messages.c[field.name] for field in fields(SavedMessage)))
+_its_messages = messages.c.transcript_pk == transcripts.c.pk
+SUMMARIES = sa.select(
+    transcripts.c.pk,
+    transcripts.c.id,
+    transcripts.c.occurred_at,
+    sa.select(sa.func.count()).where(_its_messages).scalar_subquery().label("message_count"),
+    sa.select(sa.func.substr(messages.c.content, 1, PREVIEW_CHARS))
+    .where(_its_messages, messages.c.role == "user")
+    .order_by(messages.c.position)
+    .limit(1)
+    .scalar_subquery()
+    .label("preview"),
+)
+
+
+def find(connection: sa.Connection, owner: Owner, transcript_id: str) -> Record | None:
+    query = SUMMARIES.where(transcripts.c.user_pk == owner.pk, transcripts.c.id == transcript_id)
+    return connection.execute(query).first()
+
+
+def listing(connection: sa.Connection, owner: Owner, limit: int, cursor: str | None) -> Sequence[Record]:
+    query = paging.newest_first(SUMMARIES.where(transcripts.c.user_pk == owner.pk), transcripts.c.pk, cursor)
+    return connection.execute(query.limit(limit)).all()
+
+
+def id_by_fingerprint(connection: sa.Connection, owner: Owner, fingerprint: str, since: datetime | None) -> str | None:
+    query = sa.select(transcripts.c.id).where(
+        transcripts.c.user_pk == owner.pk, transcripts.c.fingerprint == fingerprint
+    )
+    found: str | None = connection.scalar(query.where(transcripts.c.created_at >= since) if since else query)
+    return found
+
+
+def insert(connection: sa.Connection, owner: Owner, id: str, fingerprint: str | None, occurred_at: datetime) -> int:
+    row = {
+        "user_pk": owner.pk,
+        "id": id,
+        "fingerprint": fingerprint,
+        "occurred_at": occurred_at,
+        "created_at": clock.now(),
+    }
+    return int(connection.execute(transcripts.insert().returning(transcripts.c.pk), row).scalar_one())
+
+
+def delete(connection: sa.Connection, owner: Owner, transcript_pk: int) -> None:
+    connection.execute(transcripts.delete().where(transcripts.c.user_pk == owner.pk, transcripts.c.pk == transcript_pk))
+
+
+def in_transcript(owner: Owner, transcript_pk: int) -> sa.ColumnElement[bool]:
+    # The sum keeps SQLite from choosing the index of all the user's messages over the transcript's own.
+    return (messages.c.transcript_pk == transcript_pk) & (messages.c.user_pk + 0 == owner.pk)
+
+
+def digests(connection: sa.Connection, owner: Owner, transcript_pk: int) -> list[bytes]:
+    query = sa.select(messages.c.digest).where(in_transcript(owner, transcript_pk))
+    return list(connection.scalars(query.order_by(messages.c.position)))
+
+
+def add_messages(connection: sa.Connection, owner: Owner, transcript_pk: int, rows: list[dict[str, Any]]) -> list[int]:
+    query = messages.insert().returning(messages.c.pk, sort_by_parameter_order=True)
+    return list(
+        connection.scalars(query, [{"user_pk": owner.pk, "transcript_pk": transcript_pk, **row} for row in rows])
+    )
+
+
+def read_messages(
+    connection: sa.Connection, owner: Owner, transcript_pk: int, first: int = 0, stop: int | None = None
+) -> list[SavedMessage]:
+    query = MESSAGES.where(in_transcript(owner, transcript_pk), messages.c.position >= first)
+    query = query if stop is None else query.where(messages.c.position < stop)
+    return [SavedMessage(*row) for row in connection.execute(query.order_by(messages.c.position))]
+
+
+def speakers(connection: sa.Connection, owner: Owner, transcript_pk: int) -> set[str]:
+    query = sa.select(messages.c.name).where(in_transcript(owner, transcript_pk), messages.c.role == "user")
+    return set(filter(None, connection.scalars(query.distinct())))
+
+
+def tokens(connection: sa.Connection, owner: Owner, transcript_pk: int) -> int:
+    return int(
+        connection.scalar(sa.select(sa.func.sum(messages.c.tokens)).where(in_transcript(owner, transcript_pk))) or 0
+    )

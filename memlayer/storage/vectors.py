@@ -1,0 +1,26 @@
+"""Vectors in SQL: little-endian float16, which halves the store and changes no ranking."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from memlayer.arrays import Floats
+from memlayer.storage.users import Owner
+
+
+def pack(vector: Floats) -> bytes:
+    return vector.astype("<f2").tobytes()
+
+
+def unpack(blobs: Sequence[bytes | None], width: int) -> Floats:
+    """One row for each blob. A vector that is not made yet is all zeros, and so similar to nothing."""
+    missing = bytes(2 * width)
+    return np.frombuffer(b"".join(blob or missing for blob in blobs), "<f2").reshape(-1, width).astype(np.float32)
+
+
+def save(connection: sa.Connection, owner: Owner, table: sa.Table, row: Any, revision: int, **values: Any) -> None:
+    """Store a row's vectors, unless its text has changed since they were made from it."""
+    unchanged = (table.c.user_pk == owner.pk) & (table.c.pk == row.pk) & (table.c.revision == row.revision)
+    connection.execute(table.update().where(unchanged), {"revision": revision, **values})
