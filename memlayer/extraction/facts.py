@@ -1,0 +1,57 @@
+"""What an extractor is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from memlayer.fields import Kind
+from memlayer.storage.cards import StoredCard
+from memlayer.storage.transcripts import SavedMessage
+from memlayer.transcripts.spans import Span
+from memlayer.values import LlmUsage
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The messages to extract from, after the few that came before them."""
+
+    earlier: Sequence[SavedMessage]
+    new: Sequence[SavedMessage]
+    has_speakers: bool
+    related_cards: Callable[[Sequence[str]], list[StoredCard]]
+
+    def speaker(self, message: SavedMessage) -> str | None:
+        return message.name or None if self.has_speakers else None
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """An LLM's view of a fact, and of how it bears on the cards that it was shown."""
+
+    kind: Kind
+    constraint: bool
+    shown: frozenset[str]
+    repeats: frozenset[str]
+    ends: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Fact:
+    text: str
+    message: SavedMessage
+    span: Span
+    speaker: str | None
+    forget: bool = False  # the user asks to have this forgotten
+    opinion: Opinion | None = None
+
+
+@dataclass
+class Extraction:
+    facts: list[Fact] = field(default_factory=list)
+    secrets: dict[int, list[Span]] = field(default_factory=dict)  # by message key
+    warnings: list[str] = field(default_factory=list)
+
+
+class Extractor(Protocol):
+    def extract(self, excerpt: Excerpt, usage: LlmUsage) -> Extraction:
+        """Facts in the order of their messages. What it spends is added to `usage`, even if it then fails."""

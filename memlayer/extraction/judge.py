@@ -1,0 +1,67 @@
+"""The trained model that says whether a later statement ends an earlier one, repeats it, or stands beside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memlayer.arrays import softmax
+from memlayer.lazy import Lazy
+from memlayer.models.tuned import TunedModel
+
+ENDS, SAME, BESIDE = range(3)  # the base model's contradiction, entailment and neutral
+STATEMENT_CHARS = 400
+WORTH_A_SECOND_LOOK = 0.1
+
+
+@dataclass(frozen=True)
+class Statement:
+    card: str
+    said: str | None = None  # the user's own words around the fact, where they are short and about it alone
+
+
+@dataclass(frozen=True)
+class Verdict:
+    same: bool = False
+    ends: bool = False
+    surely_ends: bool = False  # enough to end a constraint, or a card that the user edited or pinned
+    confidence: float = 0.0
+    suspects_end: bool = False
+
+
+class Judge:
+    def __init__(self) -> None:
+        self._model = TunedModel("judge")
+        self._thresholds = self._model.recipe["thresholds"]
+
+    def verdicts(self, pairs: Sequence[tuple[str, Statement]]) -> list[Verdict]:
+        least = self._thresholds
+        return [
+            Verdict(
+                same=same >= least["same"],
+                ends=ends >= least["ends"],
+                surely_ends=ends >= least["surely_ends"],
+                confidence=max(ends, same),
+                suspects_end=ends > WORTH_A_SECOND_LOOK,
+            )
+            for ends, same in self.chances(pairs)
+        ]
+
+    def chances(self, pairs: Sequence[tuple[str, Statement]]) -> list[tuple[float, float]]:
+        """For each earlier card and later statement, the chances of "ends" and of "same"."""
+        chances = self._read([(earlier, later.card) for earlier, later in pairs])
+        # A card can lose a cue that its sentence had, such as "for the weekend" or "as well".
+        doubtful = [
+            (place, (earlier, later.said))
+            for place, (earlier, later) in enumerate(pairs)
+            if later.said and max(chances[place]) > WORTH_A_SECOND_LOOK
+        ]
+        for (place, _), (ends, same) in zip(doubtful, self._read([pair for _, pair in doubtful]), strict=True):
+            chances[place] = ((chances[place][0] + ends) / 2, (chances[place][1] + same) / 2)
+        return chances
+
+    def _read(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, float]]:
+        cut = [(earlier[:STATEMENT_CHARS], later[:STATEMENT_CHARS]) for earlier, later in pairs]
+        chances = [softmax(output["verdict"]) for output in self._model.run(self._model.encode(cut))]
+        return [(float(chance[ENDS]), float(chance[SAME])) for chance in chances]
+
+
+judge = Lazy(Judge)

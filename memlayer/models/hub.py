@@ -1,0 +1,47 @@
+"""The public models that memlayer builds on, from Hugging Face."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from memlayer.errors import Unavailable
+
+
+@dataclass(frozen=True)
+class BaseModel:
+    repository: str
+    revision: str  # pinned: the shipped weights are differences from exactly these
+    weights: str = "model.safetensors"
+
+    def file(self, name: str) -> Path:
+        from huggingface_hub import try_to_load_from_cache
+
+        cached = try_to_load_from_cache(self.repository, name, revision=self.revision)
+        return Path(cached) if isinstance(cached, str) else self._download(name)
+
+    def fetch(self) -> None:
+        self.file("tokenizer.json")
+        self.file(self.weights)
+
+    def _download(self, name: str) -> Path:
+        from huggingface_hub import hf_hub_download
+
+        print(f"Downloading {self.repository}/{name} (once only)", file=sys.stderr, flush=True)
+        try:
+            return Path(hf_hub_download(self.repository, name, revision=self.revision))
+        except Exception as error:  # the hub's client raises its own, its HTTP library's and the system's
+            raise Unavailable(
+                f"The model {self.repository} is not on this machine, and downloading it failed "
+                f"({type(error).__name__}). Connect to huggingface.co once (unset HF_HUB_OFFLINE; HF_ENDPOINT names a "
+                "mirror), or run `memlayer demo` on a connected machine, copy its ~/.cache/huggingface here, and "
+                "point HF_HOME at the copy."
+            ) from error
+
+
+MINILM_ONNX = BaseModel(
+    "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", "onnx/model_quantized.onnx"
+)
+MINILM = BaseModel("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
+DEBERTA = BaseModel("cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24")
+MS_MARCO = BaseModel("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a")
+BASE_MODELS = {model.repository: model for model in (MINILM_ONNX, MINILM, DEBERTA, MS_MARCO)}

@@ -1,0 +1,110 @@
+"""A model that this project trained, put together from a public base and the shipped differences.
+
+Its folder holds `graph.onnx` (no weights), `weights.npz` and `recipe.json`. A large matrix is stored as its
+difference from the base's, in small whole steps with one scale for each row. Every other tensor is stored whole.
+"""
+
+import json
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Encoding
+
+from memlayer.arrays import Floats
+from memlayer.models.hub import BASE_MODELS
+from memlayer.models.runner import load_tokenizer, open_session
+
+SHIPPED = Path(__file__).parent / "shipped"
+BATCH_TOKENS = 512
+
+
+def recipe(name: str) -> dict[str, Any]:
+    return dict(json.loads((SHIPPED / name / "recipe.json").read_text("utf-8")))
+
+
+class BaseWeights:
+    """Reads rows of a safetensors file. The library maps the file, which would keep a 200 MB table resident."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as file:
+            header_bytes = int.from_bytes(file.read(8), "little")
+            self._header = json.loads(file.read(header_bytes))
+        self._start = 8 + header_bytes
+
+    def tensor(self, name: str) -> Floats:
+        shape, offset = self._locate(name)
+        return np.fromfile(self._path, "<f4", int(np.prod(shape)), offset=offset).reshape(shape)
+
+    def rows(self, name: str, numbers: Sequence[int]) -> Floats:
+        (_, width), offset = self._locate(name)
+        distinct, places = np.unique(numbers, return_inverse=True)
+        found = np.empty((len(distinct), width), "<f4")
+        with self._path.open("rb", buffering=0) as file:
+            for row, number in zip(found, distinct.tolist(), strict=True):
+                file.seek(offset + 4 * width * number)
+                file.readinto(row.data)
+        return found[places]
+
+    def _locate(self, name: str) -> tuple[list[int], int]:
+        return self._header[name]["shape"], self._start + self._header[name]["data_offsets"][0]
+
+
+class TunedModel:
+    def __init__(self, name: str) -> None:
+        self.recipe = recipe(name)
+        base = BASE_MODELS[self.recipe["base"]]
+        self.tokenizer = load_tokenizer(base, self.recipe["max_tokens"])
+        self._base = BaseWeights(base.file(base.weights))
+        self._session = open_session(SHIPPED / name / "graph.onnx", self._weights(SHIPPED / name / "weights.npz"))
+        self._inputs = {port.name for port in self._session.get_inputs()}
+        self._outputs = [port.name for port in self._session.get_outputs()]
+        self._turn = threading.Lock()  # one batch at a time bounds memory, and a batch already uses every core
+
+    def encode(self, texts: Sequence[str | tuple[str, str]]) -> list[Encoding]:
+        return [self.tokenizer.encode(*([text] if isinstance(text, str) else text)) for text in texts]
+
+    def run(self, encodings: Sequence[Encoding]) -> list[dict[str, Floats]]:
+        """The outputs for each encoding, by name. Outputs that run along the tokens may be padded."""
+        results: dict[int, dict[str, Floats]] = {}
+        for batch in batches([len(encoding.ids) for encoding in encodings], BATCH_TOKENS):
+            feeds = self._feeds([encodings[place] for place in batch])
+            with self._turn:
+                outputs = self._session.run(None, feeds)
+            for row, place in enumerate(batch):
+                results[place] = {name: output[row] for name, output in zip(self._outputs, outputs, strict=True)}
+        return [results[place] for place in range(len(encodings))]
+
+    def _feeds(self, encodings: list[Encoding]) -> dict[str, Any]:
+        ids, types, mask = np.zeros((3, len(encodings), max(len(encoding.ids) for encoding in encodings)), np.int64)
+        for row, encoding in enumerate(encodings):
+            length = len(encoding.ids)
+            ids[row, :length], types[row, :length], mask[row, :length] = encoding.ids, encoding.type_ids, 1
+        words = self._base.rows(self.recipe["word_table"], ids.ravel().tolist()).reshape(*ids.shape, -1)
+        feeds = {"words": words, "types": types, "mask": mask}
+        return {name: feeds[name] for name in self._inputs}
+
+    def _weights(self, path: Path) -> dict[str, Floats]:
+        weights = {}
+        with np.load(path) as shipped:
+            for name, base_name in self.recipe["tensors"].items():
+                weights[name] = shipped[name].astype(np.float32)
+                if base_name:
+                    weights[name] *= shipped[f"{name}:scale"]
+                    weights[name] += self._base.tensor(base_name)
+        return weights
+
+
+def batches(lengths: Sequence[int], most_tokens: int) -> Iterator[list[int]]:
+    """Group positions by length, so that little of a batch is padding."""
+    batch: list[int] = []
+    for place in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[place] > most_tokens:
+            yield batch
+            batch = []
+        batch.append(place)
+    if batch:
+        yield batch

@@ -1,0 +1,108 @@
+"""Which cards a request gets, and in what order.
+
+Relevance alone decides which cards may be given. Dates and decay only reorder those.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from memlayer.arrays import Floats, Ints, best
+from memlayer.retrieval.blend import Blend
+from memlayer.retrieval.encoding import Question
+from memlayer.retrieval.periods import Period, looks_back, period_asked
+from memlayer.retrieval.shelves import CardShelf
+
+# Scores are log-odds against giving nothing.
+SPEAK_ABOVE = 0.0
+FOLLOW_ABOVE = -2.5  # once one card is relevant, the bar for the next is lower
+CANDIDATES = 20
+DECAY, HALF_LIFE_SECONDS = 0.5, 365 * 86_400
+IN_PERIOD = 2.0
+PAST = 0.5
+SAME_FACT, SAME_SUBJECT, NEAR_SCORE = 0.8, 0.68, 3.0
+
+
+@dataclass(frozen=True)
+class Ranked:
+    place: int
+    parts: dict[str, float]
+
+    @property
+    def score(self) -> float:
+        return sum(self.parts.values())
+
+
+def card_signals(shelf: CardShelf, question: Question, cosines: Floats) -> dict[str, Floats]:
+    matches = shelf.keywords.match(question.terms)
+    return {
+        "need": shelf.cues @ question.need,
+        "meaning": cosines,
+        "keywords": np.log1p(matches.scores),
+        "coverage": np.minimum(matches.scores / np.float32(max(matches.possible, 1e-6)), 1),
+        "constraint": shelf.constraint.astype(np.float32),
+    }
+
+
+def rank_cards(
+    shelf: CardShelf, question: Question, cosines: Floats, blend: Blend, k: int, now: datetime, as_of: datetime | None
+) -> Iterator[Ranked]:
+    moment = as_of or now
+    period = period_asked(question.text, moment)
+    backward = looks_back(question.text, period)
+    until = as_of.timestamp() if as_of else np.finfo(np.float64).max
+    eligible = shelf.unexpired(now) & (shelf.valid_from <= until) & (backward | (shelf.valid_to > until))
+    signals = card_signals(shelf, question, cosines)
+    relevance = np.where(eligible, blend.score(signals), np.float32(-np.inf))
+    places = _relevant(shelf, relevance, k, period if backward else None)
+    parts = blend.parts({name: values[places] for name, values in signals.items()})
+    parts["baseline"] = np.full(len(places), blend.bias, np.float32)
+    parts["decay"] = _decay(shelf, places, moment) * (not backward)
+    parts["date"] = np.float32(IN_PERIOD) * _in_period(shelf, places, period)
+    parts["past"] = np.float32(PAST) * (shelf.valid_to[places] <= until) * (period is None)
+    order = _distinct(shelf, places, np.asarray(sum(parts.values())), newest_first=not backward)
+    return (Ranked(int(places[at]), {name: float(values[at]) for name, values in parts.items()}) for at in order)
+
+
+def _relevant(shelf: CardShelf, relevance: Floats, k: int, period: Period | None) -> Ints:
+    places = best(relevance, k + CANDIDATES)
+    speaks = len(places) and relevance[places[0]] > SPEAK_ABOVE
+    places = places[relevance[places] > FOLLOW_ABOVE] if speaks else places[:0]
+    if period:  # "What did I do last March?" is about that month's cards, whatever their subject
+        dated = _in_period(shelf, np.arange(len(relevance)), period) > 0
+        places = np.union1d(places, best(np.where(dated, relevance, np.float32(-np.inf)), k))
+    return places
+
+
+def _decay(shelf: CardShelf, places: Ints, moment: datetime) -> Floats:
+    lasting = shelf.constraint[places] | np.array([shelf.rows[place].pinned for place in places], bool)
+    idle = np.maximum(moment.timestamp() - shelf.fresh_at[places], 0)
+    return np.where(lasting, 0, DECAY * (0.5 ** (idle / HALF_LIFE_SECONDS) - 1)).astype(np.float32)
+
+
+def _in_period(shelf: CardShelf, places: Ints, period: Period | None) -> Floats:
+    if not period:
+        return np.zeros(len(places), np.float32)
+    start, stop = period.start.timestamp(), period.stop.timestamp()
+    happened = (shelf.happened[places] >= start) & (shelf.happened[places] < stop)
+    ended = shelf.valid_to[places]
+    held_then = np.isfinite(ended) & (shelf.valid_from[places] < stop) & (ended > start)
+    return np.asarray(happened | held_then, np.float32)
+
+
+def _distinct(shelf: CardShelf, places: Ints, scores: Floats, newest_first: bool) -> Iterator[int]:
+    """Best first, without restatements; of two cards on one subject, the newer leads."""
+    alike = shelf.vectors[places] @ shelf.vectors[places].T
+    cards = [shelf.rows[place] for place in places]
+    waiting: list[int] = np.argsort(-scores, kind="stable").tolist()
+    while waiting:
+        top = waiting[0]
+        rivals = [at for at in waiting if alike[top, at] > SAME_SUBJECT and cards[at].speaker == cards[top].speaker]
+        close = [at for at in rivals if newest_first and scores[top] - scores[at] < NEAR_SCORE]
+        chosen = max([top, *close], key=lambda at: cards[at].last_said)
+        yield chosen
+        said = shelf.words(cards[chosen])
+        repeats = {at for at in rivals if alike[chosen, at] > SAME_FACT and shelf.words(cards[at]) <= said}
+        waiting = [at for at in waiting if at != chosen and at not in repeats]

@@ -1,0 +1,112 @@
+"""A Chroma server as the vector index. It is given ids and vectors, never text."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from memlayer.arrays import Floats
+from memlayer.errors import Misconfigured, Unavailable
+from memlayer.lazy import Lazy
+from memlayer.retrieval.shelves import Shelf
+
+# A collection for each user exhausts Chroma's memory and file handles; one for all makes every filter slow.
+SHARDS = 32
+NEAREST = 200
+BATCH = 2_000
+
+
+class ChromaIndex:
+    keeps_copies = True
+
+    def __init__(self, url: str) -> None:
+        try:
+            import chromadb
+        except ImportError:
+            raise Misconfigured(
+                'MEMLAYER_CHROMA_URL needs an extra. In the checkout, run: pip install ".[chroma]"'
+            ) from None
+        settings = chromadb.config.Settings(anonymized_telemetry=False)
+        self._client: Lazy[Any] = Lazy(lambda: chromadb.HttpClient(host=url, settings=settings))
+        self._collections: dict[str, Any] = {}
+
+    def similarities(self, shelf: Shelf[Any], query: Floats) -> Floats:
+        places = _places(shelf)
+        found = self._nearest(shelf, query) if places else {}
+        if len(found.keys() & places.keys()) < min(len(places), NEAREST):  # the server lost vectors, or is behind
+            self.sync(shelf)
+            found = self._nearest(shelf, query)
+        scores = np.full(
+            len(shelf.rows), min(found.values(), default=0.0) if len(places) > NEAREST else 0.0, np.float32
+        )
+        for name in found.keys() & places.keys():
+            scores[places[name]] = found[name]
+        return scores
+
+    def sync(self, shelf: Shelf[Any]) -> None:
+        places, label = _places(shelf), _label(shelf)
+        with self._reaching():
+            collection = self._collection(shelf)
+            held = set(collection.get(where=label, include=[])["ids"])
+            for names in _in_batches(held - places.keys()):
+                collection.delete(ids=names)
+            for names in _in_batches(places.keys() - held):
+                vectors = shelf.vectors[[places[name] for name in names]]
+                collection.upsert(ids=names, embeddings=vectors, metadatas=[label] * len(names))
+
+    def drop(self, uid: str) -> None:
+        with self._reaching():
+            for collection in self._client().list_collections():  # one for each vector width that was ever used
+                if collection.name.startswith(_shard(uid)):
+                    collection.delete(where={"shelf": {"$in": [f"{uid}:cards", f"{uid}:passages"]}})
+
+    def check(self) -> None:
+        with self._reaching():
+            self._client().heartbeat()
+
+    def _nearest(self, shelf: Shelf[Any], query: Floats) -> dict[str, float]:
+        with self._reaching():
+            reply = self._collection(shelf).query(
+                [query], n_results=NEAREST, where=_label(shelf), include=["distances"]
+            )
+        return {name: 1 - distance for name, distance in zip(reply["ids"][0], reply["distances"][0], strict=True)}
+
+    def _collection(self, shelf: Shelf[Any]) -> Any:
+        name = f"{_shard(shelf.uid)}{shelf.vectors.shape[1]}"
+        if (collection := self._collections.get(name)) is None:
+            collection = self._collections[name] = self._client().get_or_create_collection(
+                name, configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
+            )
+        return collection
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # the client raises bare Exception and ValueError as well as its own
+            self._collections = {}
+            raise Unavailable(
+                f"The Chroma server failed ({type(error).__name__}). Start it with `chroma run`, or unset "
+                "MEMLAYER_CHROMA_URL. Nothing is lost: the index catches up from SQL."
+            ) from error
+
+
+def _shard(uid: str) -> str:
+    return f"memlayer-{int(uid, 16) % SHARDS:02}-"
+
+
+def _label(shelf: Shelf[Any]) -> dict[str, str]:
+    return {"shelf": f"{shelf.uid}:{shelf.kind}"}
+
+
+def _places(shelf: Shelf[Any]) -> dict[str, int]:
+    """A vector's checksum is part of its id, so comparing ids finds every difference."""
+    prefix = _label(shelf)["shelf"]
+    return {f"{prefix}:{row.pk}:{zlib.crc32(row.vector)}": place for place, row in enumerate(shelf.rows) if row.vector}
+
+
+def _in_batches(names: set[str]) -> Iterator[list[str]]:
+    ordered = sorted(names)
+    return (ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH))
