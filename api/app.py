@@ -1,0 +1,59 @@
+"""The HTTP application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from api.errors import handle_errors
+from api.gate import Gate
+from api.routes import ingest, memories, recall, service, transcripts
+from memlayer.operations.upkeep import Upkeep
+from memlayer.runtime import Runtime
+from workers.threads import ThreadWorker
+
+ROUTERS = [
+    ingest.router,
+    recall.router,
+    memories.router,
+    transcripts.router,
+    service.router,
+]
+
+
+class App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        # The gate checks keys, so no route declares the scheme.
+        document = super().openapi()
+        document["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+        return document | {"security": [{"bearer": []}]}
+
+
+def create_app(runtime: Runtime, *, run_jobs: bool = True) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        upkeep, worker = Upkeep(runtime), ThreadWorker(runtime) if run_jobs else None
+        if worker:
+            worker.start()
+        yield
+        if worker:
+            worker.stop()
+        upkeep.stop()
+
+    app = App(
+        title="memlayer",
+        version=version("memlayer"),
+        summary="Long-term memory for LLM agents.",
+        description="Send a service key or a user token as `Authorization: Bearer`. Times are ISO 8601.",
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.runtime = runtime
+    handle_errors(app)
+    app.add_middleware(Gate, runtime=runtime)
+    for router in ROUTERS:
+        app.include_router(router)
+    return app

@@ -1,0 +1,36 @@
+"""The `memlayer` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from api.commands import demo, ingest, keys, memories, recall, reindex, serve
+from api.commands.output import complain
+from memlayer.errors import MemlayerError
+
+cli = typer.Typer(
+    help="Long-term memory for LLM agents. Commands that touch data work with or without a running server.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+cli.command()(serve.serve)
+cli.command()(demo.demo)
+cli.command()(ingest.ingest)
+cli.command()(recall.recall)
+cli.command()(memories.memories)
+cli.command()(reindex.reindex)
+cli.add_typer(keys.keys, name="keys")
+
+
+def main() -> None:
+    try:
+        cli(prog_name="memlayer")
+    except MemlayerError as error:
+        complain(error.message)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""What several commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from memlayer.memory import Memory
+    from memlayer.runtime import Runtime
+
+User = Annotated[str, typer.Option("--user", "--user-id", "-u", help="Whose memory.")]
+Tenant = Annotated[str, typer.Option("--tenant", help="The application that the user belongs to.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+
+
+def open_memory(tenant: str) -> "Memory":
+    from memlayer.memory import Memory
+
+    return Memory(tenant=tenant)
+
+
+@contextmanager
+def open_runtime() -> Iterator["Runtime"]:
+    """For commands that work on the whole store, or below what `Memory` offers."""
+    from memlayer.operations.upkeep import Upkeep
+    from memlayer.runtime import Runtime
+    from memlayer.settings import Settings
+
+    runtime = Runtime(Settings.load())
+    upkeep = Upkeep(runtime)
+    try:
+        yield runtime
+    finally:
+        upkeep.stop()

@@ -1,0 +1,43 @@
+import logging
+import socket
+from typing import Annotated
+
+import typer
+
+from api.commands.output import say
+from memlayer.errors import Misconfigured
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8765,
+) -> None:
+    """Run the HTTP service and its worker."""
+    import uvicorn
+
+    from api.app import create_app
+    from memlayer.operations.access import ensure_key_file
+    from memlayer.runtime import Runtime
+    from memlayer.settings import Settings
+
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    runtime = Runtime(Settings.load())
+    runtime.prepare()
+    key = "MEMLAYER_API_KEY" if runtime.settings.api_key else ensure_key_file(runtime)
+    app, listener = create_app(runtime), _listen(host, port)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    say(f"memlayer is listening on {address}\n  API docs:    {address}/docs\n  Service key: in {key}")
+    # The access log would hold query strings, and so users' text.
+    config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=10)
+    uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise Misconfigured(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,79 @@
+"""The write path: transcripts in, and their jobs."""
+
+import asyncio
+import time
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
+from starlette.concurrency import run_in_threadpool
+
+from api.calls import Call, Input, Listing, example, named_user, new_router
+from memlayer.fields import Flag, Id, JobStatus, Time, Ttl
+from memlayer.operations import jobs
+from memlayer.operations.ingest import Post, ingest
+from memlayer.transcripts.message import Messages
+from memlayer.values import Job, Page, Receipt
+
+WAIT_SECONDS = 280
+router = new_router("ingest")
+
+
+class IngestBody(Input):
+    model_config = example(
+        user_id="ana",
+        transcript_id="chat-17",
+        occurred_at="2025-01-06T09:00:00Z",
+        messages=[{"role": "user", "content": "I'm vegetarian and I have a serious peanut allergy. I live in London."}],
+        wait=True,
+    )
+
+    messages: Messages
+    transcript_id: Id | None = Field(None, description="Post it again with more messages, and only those are read.")
+    occurred_at: Time | None = None
+    ttl_seconds: Ttl | None = Field(None, description="The new cards expire this long from now.")
+    extract: Flag = Field(True, description="False stores the transcript for /search alone.")
+    wait: Flag = Field(False, description=f"Answer once the job has ended, or after {WAIT_SECONDS} seconds.")
+
+
+class JobListing(Listing):
+    status: JobStatus | None = None
+
+
+@router.post(
+    "/ingest", status_code=202, responses={200: {"model": Receipt, "description": "With `wait`: it has ended."}}
+)
+async def ingest_transcript(call: Call, body: IngestBody, response: Response) -> Receipt:
+    """Store a conversation. The answer comes once it and its job are committed."""
+    post = Post(body.messages, body.transcript_id, body.occurred_at, body.ttl_seconds, body.extract)
+    job = await run_in_threadpool(ingest, call.runtime, call.user(body.user_id), post)
+    if body.wait:
+        job = await ended(call, job)
+        response.status_code = 200 if job.ended else 202
+    return Receipt.of(job, whole=body.wait)
+
+
+async def ended(call: Call, job: Job) -> Job:
+    """Waits without holding a thread, so that waiting callers cannot crowd out recalls."""
+    deadline, pause = time.monotonic() + WAIT_SECONDS, 0.01
+    while not job.ended and time.monotonic() < deadline:
+        await asyncio.sleep(pause := min(pause * 1.3, 0.25))
+        job = await run_in_threadpool(jobs.get_job, call.runtime, call.reach(job.user_id), job.id)
+    return job
+
+
+@router.get("/jobs")
+def list_jobs(call: Call, query: Annotated[JobListing, Query()]) -> Page[Job]:
+    """Newest first."""
+    return jobs.list_jobs(call.runtime, call.reach(query.user_id), query.status, query.limit, query.cursor)
+
+
+@router.get("/jobs/{job_id}")
+def get_job(call: Call, job_id: Id, query: Annotated[Input, Query()]) -> Job:
+    return jobs.get_job(call.runtime, call.reach(query.user_id), job_id)
+
+
+@router.post("/jobs/{job_id}/retry")
+def retry_job(call: Call, job_id: Id, query: Annotated[Input, Query()], body: Input | None = None) -> Job:
+    """Queue a failed job again."""
+    return jobs.retry_job(call.runtime, call.reach(named_user(query, body)), job_id)

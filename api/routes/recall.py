@@ -1,0 +1,41 @@
+"""The read path."""
+
+from pydantic import Field
+
+from api.calls import Call, Input, example, new_router
+from memlayer.fields import Budget, Count, Flag, Query, Time
+from memlayer.operations.recall import Ask, recall
+from memlayer.operations.search import search
+from memlayer.values import Recall, Search
+
+router = new_router("recall")
+
+
+class SearchBody(Input):
+    model_config = example(user_id="ana", query="What did I say about London?")
+
+    query: Query
+    k: Count = 10
+    max_tokens: Budget | None = None
+    as_of: Time | None = Field(None, description="Only what had been said by then.")
+
+
+class RecallBody(SearchBody):
+    model_config = example(user_id="ana", query="Suggest a snack for my kids' school trip")
+
+    k: Count = 3
+    explain: Flag = Field(False, description="Give each card the parts of its score.")
+
+
+@router.post("/recall")
+def recall_cards(call: Call, body: RecallBody) -> Recall:
+    """The cards that bear on a request. An unrelated request gets none."""
+    return recall(
+        call.runtime, call.user(body.user_id), Ask(body.query, body.k, body.max_tokens, body.as_of, body.explain)
+    )
+
+
+@router.post("/search")
+def search_messages(call: Call, body: SearchBody) -> Search:
+    """The past messages that best answer a question."""
+    return search(call.runtime, call.user(body.user_id), Ask(body.query, body.k, body.max_tokens, body.as_of))

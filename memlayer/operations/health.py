@@ -1,0 +1,33 @@
+"""The state of the service, with no user's data."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from memlayer.errors import Unavailable
+from memlayer.runtime import Runtime
+from memlayer.storage import jobs
+
+
+class Health(BaseModel):
+    status: Literal["ok", "degraded", "down"] = Field(description="`degraded`: a job has failed, or the index is down.")
+    database: Literal["ok", "down"]
+    index: Literal["ok", "down"]
+    extractor: Literal["local", "llm"]
+    jobs: dict[str, int] = Field(examples=[{"queued": 0, "running": 0, "failed": 0}])
+
+
+def health(runtime: Runtime) -> Health:
+    report = Health(status="ok", database="ok", index="ok", extractor="llm" if runtime.llm else "local", jobs={})
+    try:
+        runtime.index.check()
+    except Unavailable:
+        report.status, report.index = "degraded", "down"
+    try:
+        with runtime.database.read() as connection:
+            report.jobs = jobs.unfinished_counts(connection)
+    except Unavailable:
+        report.status, report.database = "down", "down"
+    if report.jobs.get("failed"):
+        report.status = "degraded"
+    return report

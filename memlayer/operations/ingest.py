@@ -1,0 +1,108 @@
+"""Store a transcript's new messages and their job, in one commit."""
+
+import hmac
+import json
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from memlayer import clock
+from memlayer.errors import Conflict
+from memlayer.runtime import Runtime
+from memlayer.storage import jobs, passages, transcripts, users
+from memlayer.storage.users import Owner, Scope
+from memlayer.tokens import estimate_tokens
+from memlayer.transcripts import spans
+from memlayer.transcripts.message import SYSTEM_ROLES, Message
+from memlayer.transcripts.secrets import without_secrets
+from memlayer.values import Job
+
+RETRY_WINDOW_SECONDS = 600
+TOKENS_AROUND_A_MESSAGE = 4
+
+
+@dataclass(frozen=True)
+class Post:
+    messages: Sequence[Message]
+    transcript_id: str | None = None
+    occurred_at: datetime | None = None
+    ttl_seconds: float | None = None
+    extract: bool = True
+
+
+def ingest(runtime: Runtime, scope: Scope, post: Post) -> Job:
+    with runtime.writing(scope) as (connection, owner):
+        job = store_post(connection, owner, post)
+    runtime.job_queued.set()
+    return job
+
+
+def store_post(connection: sa.Connection, owner: Owner, post: Post) -> Job:
+    """Gives the job for the new messages, or the transcript's latest job if there are none."""
+    digests = [_keyed_hash(owner, [message.role, message.name, message.content]) for message in post.messages]
+    transcript_pk = _transcript(connection, owner, post, digests)
+    stored = transcripts.digests(connection, owner, transcript_pk)
+    _refuse_rewriting(stored, digests)
+    earlier_jobs = jobs.of_transcript(connection, owner, transcript_pk)
+    if len(digests) > len(stored):
+        add_messages(connection, owner, transcript_pk, post, digests, len(stored))
+        positions = range(len(stored), len(digests))
+    elif earlier_jobs and (not post.extract or any(job.extracts for job in earlier_jobs)):
+        return jobs.shown(earlier_jobs[-1])
+    else:  # stored for search alone until now
+        positions = range(len(digests))
+    jobs.enqueue(connection, owner, transcript_pk, positions, post.extract, clock.expiry(post.ttl_seconds))
+    return jobs.shown(jobs.of_transcript(connection, owner, transcript_pk)[-1])
+
+
+def add_messages(
+    connection: sa.Connection, owner: Owner, transcript_pk: int, post: Post, digests: list[bytes], first: int
+) -> None:
+    posted_at = post.occurred_at or clock.now()
+    new = post.messages[first:]
+    contents = [without_secrets(message.content) for message in new]
+    costs = [estimate_tokens(content) + TOKENS_AROUND_A_MESSAGE for content in contents]
+    rows = [
+        {"position": position, "role": message.role, "name": message.name, "content": content, "tokens": cost}
+        | {"occurred_at": message.occurred_at or posted_at, "digest": digests[position]}
+        for position, (message, content, cost) in enumerate(zip(new, contents, costs, strict=True), first)
+    ]
+    message_pks = transcripts.add_messages(connection, owner, transcript_pk, rows)
+    searchable = [
+        (message_pk, span)
+        for message_pk, message, content in zip(message_pks, new, contents, strict=True)
+        if message.role not in SYSTEM_ROLES
+        for span in spans.passages(content)
+    ]
+    passages.insert(connection, owner, users.bump(connection, owner, messages=True, tokens=sum(costs)), searchable)
+
+
+def _transcript(connection: sa.Connection, owner: Owner, post: Post, digests: list[bytes]) -> int:
+    transcript_id, fingerprint = post.transcript_id, None
+    if transcript_id is None:
+        times = [post.occurred_at, *(message.occurred_at for message in post.messages)]
+        fingerprint = _keyed_hash(owner, [b"".join(digests).hex(), *map(str, times)]).hex()[:20]
+        since = None if any(times) else clock.after(-RETRY_WINDOW_SECONDS)
+        transcript_id = transcripts.id_by_fingerprint(connection, owner, fingerprint, since)
+        transcript_id = transcript_id or f"chat_{fingerprint if any(times) else secrets.token_hex(10)}"
+    if found := transcripts.find(connection, owner, transcript_id):
+        return int(found.pk)
+    began = post.occurred_at or post.messages[0].occurred_at or clock.now()
+    return transcripts.insert(connection, owner, transcript_id, fingerprint, began)
+
+
+def _refuse_rewriting(stored: list[bytes], posted: list[bytes]) -> None:
+    for position, (old, new) in enumerate(zip(stored, posted, strict=False)):
+        if old != new:
+            raise Conflict(
+                f"Message {position} differs from the one stored under this transcript_id. Send the stored messages "
+                "followed by the new ones, use another transcript_id, or delete the transcript first.",
+                "transcript_id",
+            )
+
+
+def _keyed_hash(owner: Owner, parts: list[str | None]) -> bytes:
+    return hmac.digest(owner.hash_key, json.dumps(parts).encode(), "sha256")[:16]

@@ -1,0 +1,99 @@
+"""Run queued jobs. The server, the command line and `Memory` all come here, and may share one store."""
+
+import logging
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from memlayer import clock
+from memlayer.errors import MemlayerError, Misconfigured, Unavailable
+from memlayer.fields import storable
+from memlayer.operations.jobs import get_job
+from memlayer.operations.learning import learn
+from memlayer.runtime import Runtime
+from memlayer.storage import jobs, users
+from memlayer.storage.jobs import Claim
+from memlayer.storage.users import Reach, Scope
+from memlayer.values import Job, LlmUsage
+
+POLL_SECONDS = 0.05
+log = logging.getLogger("memlayer")
+
+
+def run_next(runtime: Runtime, user_pk: int | None = None) -> bool:
+    """Run one due job, of this user or of any. False if none is due."""
+    with runtime.database.read() as connection:
+        due = jobs.next_due(connection, user_pk)
+    if not due:
+        return False
+    with runtime.database.write() as connection:
+        owner = users.by_pk(connection, due.user_pk, lock=True)
+        claim = owner and jobs.claim(connection, owner, runtime.settings.lease_seconds)
+    if claim:
+        with _renewing(runtime, claim):
+            _attempt(runtime, claim)
+    return True
+
+
+def finish(runtime: Runtime, scope: Scope, job_id: str) -> Job:
+    """Run the user's jobs up to this one, or wait while another process does."""
+    while not (job := get_job(runtime, Reach(scope.tenant, scope.user_id), job_id)).ended:
+        owner = runtime.owner(scope)
+        if owner and not run_next(runtime, owner.pk):
+            time.sleep(POLL_SECONDS)
+    return job
+
+
+def fault_place(error: BaseException) -> str:
+    """An unexpected error's type and place. Its message is left out, as it may hold a user's text."""
+    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    return type(error).__name__ + "".join(f" < {frame.name}:{frame.lineno}" for frame in reversed(frames))
+
+
+def _attempt(runtime: Runtime, claim: Claim) -> None:
+    usage = LlmUsage(**claim.usage)
+    try:
+        if claim.attempts > runtime.settings.job_attempts:
+            raise Unavailable("The process that ran this job stopped on every attempt.")
+        learn(runtime, claim, usage)
+    except Exception as error:  # noqa: BLE001 (whatever the fault, it goes on the job's record)
+        _record_failure(runtime, claim, error, usage)
+
+
+def _record_failure(runtime: Runtime, claim: Claim, error: Exception, usage: LlmUsage) -> None:
+    settings = runtime.settings
+    cause = error.message if isinstance(error, MemlayerError) else f"A fault in memlayer: {fault_place(error)}."
+    outcome: dict[str, Any]
+    if isinstance(error, Misconfigured) or claim.attempts >= settings.job_attempts:
+        outcome = {"status": "failed", "finished_at": clock.now()}
+    else:
+        outcome = {"status": "queued", "due_at": clock.after(settings.retry_seconds * 2 ** (claim.attempts - 1))}
+    log.warning(
+        "Job %s, attempt %d: %s. It is now %s.", claim.id, claim.attempts, fault_place(error), outcome["status"]
+    )
+    with runtime.database.write() as connection:
+        jobs.update_held(connection, claim, error=storable(cause), usage=usage.model_dump(), **outcome)
+
+
+@contextmanager
+def _renewing(runtime: Runtime, claim: Claim) -> Iterator[None]:
+    seconds, ended = runtime.settings.lease_seconds, threading.Event()
+
+    def renew() -> None:
+        while not ended.wait(seconds / 3):
+            try:
+                with runtime.database.write() as connection:
+                    jobs.update_held(connection, claim, due_at=clock.after(seconds))
+            except Unavailable as error:  # if the lease lapses, the commit finds out
+                log.warning("Job %s could not renew its lease. %s", claim.id, error.message)
+
+    thread = threading.Thread(target=renew, name="memlayer-lease", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()

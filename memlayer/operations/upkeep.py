@@ -1,0 +1,61 @@
+"""Work that no request should wait for: saving card use, following deletions in the index, and compaction."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from memlayer import clock
+from memlayer.errors import MemlayerError
+from memlayer.runtime import Runtime
+from memlayer.storage import cards, chores, users
+
+INTERVAL_SECONDS = 3.0
+log = logging.getLogger("memlayer")
+
+
+class Upkeep:
+    """A thread in every process that has the store open."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="memlayer-upkeep", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Ends with one last round."""
+        self._stopping.set()
+        if threading.current_thread() is not self._thread:
+            self._thread.join()
+
+    def _run(self) -> None:
+        stopping = False
+        while not stopping:
+            stopping = self._stopping.wait(INTERVAL_SECONDS)
+            for task in TASKS:
+                try:
+                    task(self._runtime)
+                except MemlayerError as error:  # a chore stays noted until it is done
+                    log.warning("%s will be tried again. %s", task.__name__, error.message)
+        self._runtime.database.close()
+
+
+def save_uses(runtime: Runtime) -> None:
+    for owner, card_pks in runtime.uses.take():
+        with runtime.database.write() as connection:
+            if users.by_pk(connection, owner.pk, lock=True):
+                cards.mark_used(connection, owner, card_pks, clock.now())
+
+
+def follow_changes(runtime: Runtime) -> None:
+    with runtime.database.read() as connection:
+        owed = chores.owed(connection, "index")
+    if runtime.index.keeps_copies:
+        for owner_pk, uid in {(chore.owner_pk, chore.owner_uid) for chore in owed}:
+            runtime.sync_index(owner_pk, uid)
+    if owed:
+        with runtime.database.write() as connection:
+            chores.settle(connection, owed)
+
+
+TASKS: list[Callable[[Runtime], None]] = [save_uses, follow_changes]
