@@ -181,8 +181,8 @@ def read_lines(path: Path, parse: Callable[[str], T]) -> list[T]:
     return examples
 
 
-def read_folder(name: str, parse: Callable[[str], T]) -> Iterator[T]:
-    for path in sorted((DATA / name).glob("*.txt")):
+def read_folder(name: str, parse: Callable[[str], T], pattern: str = "*.txt") -> Iterator[T]:
+    for path in sorted((DATA / name).glob(pattern)):
         yield from read_lines(path, parse)
 
 
