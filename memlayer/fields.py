@@ -62,7 +62,7 @@ if TYPE_CHECKING:  # what a caller may pass; `checked` turns it into what the op
     TimeOrUnchanged: TypeAlias = TimeIn | Literal["unchanged"] | None
 else:
     TimeIn = Time
-    TimeOrUnchanged = Annotated[
+    TimeOrUnchanged = Annotated[Any, BeforeValidator(lambda at: at if at in (None, UNCHANGED) else _utc(at))]
         Any, BeforeValidator(lambda moment: moment if moment in (None, UNCHANGED) else _utc(moment))
     ]
 Flag = Annotated[bool, Field(strict=True)]
