@@ -63,8 +63,6 @@ if TYPE_CHECKING:  # what a caller may pass; `checked` turns it into what the op
 else:
     TimeIn = Time
     TimeOrUnchanged = Annotated[Any, BeforeValidator(lambda at: at if at in (None, UNCHANGED) else _utc(at))]
-        Any, BeforeValidator(lambda moment: moment if moment in (None, UNCHANGED) else _utc(moment))
-    ]
 Flag = Annotated[bool, Field(strict=True)]
 Count = Annotated[int, Field(strict=True, ge=1, le=limits.RESULTS)]
 Budget = Annotated[int, Field(strict=True, ge=0, le=limits.TOKEN_BUDGET)]
