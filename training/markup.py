@@ -62,6 +62,13 @@ class Need:
 
 
 @dataclass
+class Ask:
+    request: str
+    constraints: list[str]
+    bystanders: list[str]
+
+
+@dataclass
 class ChatMessage:
     day: str
     name: str
@@ -150,6 +157,13 @@ def need(line: str) -> Need:
     return Need(match[3], KIND_LETTERS[match[1]], bool(match[2]), calls, misses)
 
 
+def ask(line: str) -> Ask:
+    (_, request), *facts = fields(line)
+    if not facts or any(tag not in "+-" for tag, _ in facts):
+        raise ValueError("expected a request, then ||+ and ||- facts")
+    return Ask(request, *([text for tag, text in facts if tag == sign] for sign in "+-"))
+
+
 def chat(path: Path) -> Chat:
     messages: list[ChatMessage] = []
     labelled: dict[str, int] = {}
@@ -189,7 +203,12 @@ def read_folder(name: str, parse: Callable[[str], T], pattern: str = "*.txt") ->
 def count_examples(path: Path) -> int:
     if path.parent.name == "chats":
         return len(chat(path).questions)
-    parsers: dict[str, Callable[[str], object]] = {"messages": conversation, "changes": change, "needs": need}
+    parsers: dict[str, Callable[[str], object]] = {
+        "messages": conversation,
+        "changes": change,
+        "needs": need,
+        "asks": ask,
+    }
     return len(read_lines(path, parsers[path.parent.name]))
 
 
