@@ -1,6 +1,7 @@
 """A loopback stand-in for a paid LLM. The real SDK talks to it."""
 
 import json
+import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,6 +14,9 @@ class Reply:
     finish_reason: str = "stop"
     message: dict = field(default_factory=dict)  # further fields of the assistant's message
     hold: threading.Event | None = None  # the answer waits for it
+    headers: dict = field(default_factory=dict)
+    hold_midway: threading.Event | None = None  # a stream waits for it after its first word
+    breaks_off: bool = False  # a stream's connection is dropped after its first word
 
 
 def fact(quote, text, **fields):
@@ -24,11 +28,17 @@ def facts(*proposed, **options):
     return Reply(json.dumps({"facts": proposed}), **options)
 
 
+def tool_call(name, id="call_1", **arguments):
+    call = {"id": id, "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+    return Reply(finish_reason="tool_calls", message={"tool_calls": [call]})
+
+
 class FakeLlm:
     """Gives the queued `replies` in order, then `otherwise`. Each is a Reply, or a function of the request."""
 
     def __init__(self):
         self.requests, self.replies, self.otherwise = [], [], facts()
+        self.headers, self.paths = [], []  # of each request
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.llm = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
@@ -53,18 +63,37 @@ class FakeLlm:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        reply = self.server.llm.answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        llm, request = self.server.llm, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        llm.headers.append(self.headers)
+        llm.paths.append(self.path)
+        reply = llm.answer(request)
         if reply.hold:
             reply.hold.wait(60)
-        body = json.dumps(_completion(reply) if reply.status == 200 else {"error": {"message": reply.content}}).encode()
         try:
-            self.send_response(reply.status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
+            self._stream(reply, request) if request.get("stream") and reply.status == 200 else self._send(reply)
         except ConnectionError:  # the caller timed out or was killed, as the test meant
             self.close_connection = True
+
+    def _send(self, reply):
+        body = json.dumps(_completion(reply) if reply.status == 200 else {"error": {"message": reply.content}}).encode()
+        self._start(reply, "application/json", len(body))
+        self.wfile.write(body)
+
+    def _stream(self, reply, request):
+        data = [*(json.dumps(chunk, ensure_ascii=False) for chunk in _chunks(reply, request)), "[DONE]"]
+        first, *rest = [f"data: {one}\n\n".encode() for one in data]
+        self._start(reply, "text/event-stream", len(first) + sum(map(len, rest)))
+        self.wfile.write(first)
+        if reply.hold_midway:
+            reply.hold_midway.wait(60)
+        for event in [] if reply.breaks_off else rest:
+            self.wfile.write(event)
+
+    def _start(self, reply, content_type, length):
+        self.send_response(reply.status)
+        for name, value in ({"Content-Type": content_type, "Content-Length": str(length)} | reply.headers).items():
+            self.send_header(name, value)
+        self.end_headers()
 
     def log_message(self, *_):
         pass
@@ -80,3 +109,17 @@ def _completion(reply):
         "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
         "usage": {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120},
     }
+
+
+def _chunks(reply, request):
+    """The completion a word at a time."""
+    whole = _completion(reply) | {"object": "chat.completion.chunk"}
+    usage = whole.pop("usage")
+    deltas = [{"content": word} for word in re.findall(r"\s*\S+|\s+", reply.content or "")]
+    deltas += [{"tool_calls": [call | {"index": n}]} for n, call in enumerate(reply.message.get("tool_calls", []))]
+    for number, delta in enumerate(deltas):
+        role = {} if number else {"role": "assistant"}
+        yield whole | {"choices": [{"index": 0, "delta": role | delta, "finish_reason": None}]}
+    yield whole | {"choices": [{"index": 0, "delta": {}, "finish_reason": reply.finish_reason}]}
+    if (request.get("stream_options") or {}).get("include_usage"):
+        yield whole | {"choices": [], "usage": usage}
