@@ -9,6 +9,8 @@ from fastapi import FastAPI
 
 from api.errors import handle_errors
 from api.gate import Gate
+from api.mcp_http import McpEndpoint
+from api.proxy import route as proxy
 from api.routes import ingest, memories, recall, service, transcripts
 from memlayer.operations.upkeep import Upkeep
 from memlayer.runtime import Runtime
@@ -20,6 +22,7 @@ ROUTERS = [
     memories.router,
     transcripts.router,
     service.router,
+    proxy.router,
 ]
 
 
@@ -56,4 +59,5 @@ def create_app(runtime: Runtime, *, run_jobs: bool = True) -> FastAPI:
     app.add_middleware(Gate, runtime=runtime)
     for router in ROUTERS:
         app.include_router(router)
+    app.router.add_route("/mcp", McpEndpoint(runtime), include_in_schema=False)
     return app

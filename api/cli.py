@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from api.commands import demo, ingest, keys, memories, recall, reindex, serve
+from api.commands import demo, ingest, keys, mcp, memories, recall, reindex, serve
 from api.commands.output import complain
 from memlayer.errors import MemlayerError
 
@@ -20,6 +20,7 @@ cli.command()(demo.demo)
 cli.command()(ingest.ingest)
 cli.command()(recall.recall)
 cli.command()(memories.memories)
+cli.command()(mcp.mcp)
 cli.command()(reindex.reindex)
 cli.add_typer(keys.keys, name="keys")
 

@@ -7,6 +7,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.errors import error_response
+from api.proxy.errors import PREFIX, openai_error
 from memlayer import limits
 from memlayer.errors import MemlayerError, TooLarge, Unauthorized
 from memlayer.operations.access import Caller, authenticate
@@ -42,7 +43,8 @@ class Gate:
                 log.error("A request failed: %s", fault_place(error))
                 error = MemlayerError("A fault in memlayer; the server's log has its place. Nothing was half written.")
             if not started:
-                await error_response(error)(scope, receive, send)
+                respond = openai_error if path.startswith(PREFIX) else error_response
+                await respond(error)(scope, receive, send)
 
     async def _caller(self, headers: Headers) -> Caller:
         scheme, _, secret = headers.get("authorization", "").partition(" ")

@@ -42,7 +42,7 @@ def ingest(runtime: Runtime, scope: Scope, post: Post) -> Job:
 
 def store_post(connection: sa.Connection, owner: Owner, post: Post) -> Job:
     """Gives the job for the new messages, or the transcript's latest job if there are none."""
-    digests = [_keyed_hash(owner, [message.role, message.name, message.content]) for message in post.messages]
+    digests = [message_digest(owner, message) for message in post.messages]
     transcript_pk = _transcript(connection, owner, post, digests)
     stored = transcripts.digests(connection, owner, transcript_pk)
     _refuse_rewriting(stored, digests)
@@ -59,14 +59,21 @@ def store_post(connection: sa.Connection, owner: Owner, post: Post) -> Job:
 
 
 def add_messages(
-    connection: sa.Connection, owner: Owner, transcript_pk: int, post: Post, digests: list[bytes], first: int
+    connection: sa.Connection,
+    owner: Owner,
+    transcript_pk: int,
+    post: Post,
+    digests: list[bytes],
+    first: int,
+    offset: int = 0,
 ) -> None:
+    """Adds the post's messages from `first` on. `offset` counts the stored messages that the post leaves out."""
     posted_at = post.occurred_at or clock.now()
     new = post.messages[first:]
     contents = [without_secrets(message.content) for message in new]
     costs = [estimate_tokens(content) + TOKENS_AROUND_A_MESSAGE for content in contents]
     rows = [
-        {"position": position, "role": message.role, "name": message.name, "content": content, "tokens": cost}
+        {"position": offset + position, "role": message.role, "name": message.name, "content": content, "tokens": cost}
         | {"occurred_at": message.occurred_at or posted_at, "digest": digests[position]}
         for position, (message, content, cost) in enumerate(zip(new, contents, costs, strict=True), first)
     ]
@@ -84,7 +91,7 @@ def _transcript(connection: sa.Connection, owner: Owner, post: Post, digests: li
     transcript_id, fingerprint = post.transcript_id, None
     if transcript_id is None:
         times = [post.occurred_at, *(message.occurred_at for message in post.messages)]
-        fingerprint = _keyed_hash(owner, [b"".join(digests).hex(), *map(str, times)]).hex()[:20]
+        fingerprint = keyed_hash(owner, [b"".join(digests).hex(), *map(str, times)]).hex()[:20]
         since = None if any(times) else clock.after(-RETRY_WINDOW_SECONDS)
         transcript_id = transcripts.id_by_fingerprint(connection, owner, fingerprint, since)
         transcript_id = transcript_id or f"chat_{fingerprint if any(times) else secrets.token_hex(10)}"
@@ -104,5 +111,9 @@ def _refuse_rewriting(stored: list[bytes], posted: list[bytes]) -> None:
             )
 
 
-def _keyed_hash(owner: Owner, parts: list[str | None]) -> bytes:
+def message_digest(owner: Owner, message: Message) -> bytes:
+    return keyed_hash(owner, [message.role, message.name, message.content])
+
+
+def keyed_hash(owner: Owner, parts: list[str | None]) -> bytes:
     return hmac.digest(owner.hash_key, json.dumps(parts).encode(), "sha256")[:16]
