@@ -1,5 +1,6 @@
 import logging
 import socket
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -13,8 +14,18 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8765,
 ) -> None:
     """Run the HTTP service and its worker."""
+
+    def ready(address: str, key: object) -> None:
+        say(f"memlayer is listening on {address}\n  API docs:    {address}/docs\n  Service key: in {key}")
+
+    run_server(host, port, ready)
+
+
+def run_server(host: str, port: int, ready: Callable[[str, object], None]) -> None:
+    """Calls `ready` with the address, and where the service key is kept, once connections are taken."""
     import uvicorn
 
+    from api.addresses import announced
     from api.app import create_app
     from memlayer.operations.access import ensure_key_file
     from memlayer.runtime import Runtime
@@ -26,10 +37,11 @@ def serve(
     key = "MEMLAYER_API_KEY" if runtime.settings.api_key else ensure_key_file(runtime)
     app, listener = create_app(runtime), _listen(host, port)
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-    say(f"memlayer is listening on {address}\n  API docs:    {address}/docs\n  Service key: in {key}")
     # The access log would hold query strings, and so users' text.
     config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=10)
-    uvicorn.Server(config).run([listener])
+    with announced(runtime.database, address):
+        ready(address, key)
+        uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

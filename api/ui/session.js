@@ -1,0 +1,31 @@
+// The token. It arrives in the link's fragment, which browsers send to no server, and stays with this tab.
+
+const KEY = "memlayer.token";
+
+function tabStorage() {
+  try {
+    return window.sessionStorage;
+  } catch {
+    return null; // The browser's settings forbid storage. The page works, but a reload needs the link again.
+  }
+}
+
+export const linkedToken = () => new URLSearchParams(location.hash.slice(1)).get("token");
+
+function takeToken() {
+  const linked = linkedToken();
+  if (linked === null) return tabStorage()?.getItem(KEY) ?? null;
+  history.replaceState(null, "", location.pathname);
+  tabStorage()?.setItem(KEY, linked);
+  return linked;
+}
+
+export const token = takeToken();
+
+/** A user token ends with its user's id. Null for anything else, such as a service key or half a link. */
+export function userId() {
+  const encoded = /^mlt_[\w-]+\.([\w-]+)$/.exec(token ?? "")?.[1];
+  if (!encoded || encoded.length % 4 === 1) return null;
+  const bytes = atob(encoded.replaceAll("-", "+").replaceAll("_", "/"));
+  return new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
+}
