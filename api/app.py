@@ -11,7 +11,7 @@ from api.errors import handle_errors
 from api.gate import Gate
 from api.mcp_http import McpEndpoint
 from api.proxy import route as proxy
-from api.routes import ingest, memories, page, recall, service, transcripts
+from api.routes import ingest, memories, page, portability, recall, service, transcripts
 from memlayer.operations.upkeep import Upkeep
 from memlayer.runtime import Runtime
 from workers.threads import ThreadWorker
@@ -19,6 +19,7 @@ from workers.threads import ThreadWorker
 ROUTERS = [
     ingest.router,
     recall.router,
+    portability.router,  # before /memories/{card_id}
     memories.router,
     transcripts.router,
     service.router,

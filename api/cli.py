@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from api.commands import demo, ingest, keys, mcp, memories, recall, reindex, serve
+from api.commands import demo, ingest, keys, mcp, memories, portability, recall, reindex, serve
 from api.commands.output import complain
 from memlayer.errors import MemlayerError
 
@@ -21,6 +21,8 @@ cli.command()(ingest.ingest)
 cli.command()(recall.recall)
 cli.command()(memories.memories)
 cli.command()(mcp.mcp)
+cli.command()(portability.export)
+cli.command("import")(portability.import_)
 cli.command()(reindex.reindex)
 cli.add_typer(keys.keys, name="keys")
 

@@ -1,6 +1,8 @@
 """The stated limits. `docs/limits.md` lists them for users."""
 
 BODY_BYTES = 16 * 1024 * 1024
+IMPORT_BYTES = 256 * 1024 * 1024
+LISTED_MEMORIES = 20_000
 MESSAGES_PER_TRANSCRIPT = 20_000
 MESSAGE_CHARS = 1_000_000
 TRANSCRIPT_CHARS = 10_000_000

@@ -24,7 +24,7 @@ from memlayer.fields import (
     Ttl,
     checked,
 )
-from memlayer.operations import access, cards, erasure, jobs, running, transcripts
+from memlayer.operations import access, cards, erasure, exporting, importing, jobs, running, transcripts
 from memlayer.operations.ingest import Post, ingest
 from memlayer.operations.recall import Ask, recall
 from memlayer.operations.search import search
@@ -33,7 +33,19 @@ from memlayer.runtime import Runtime
 from memlayer.settings import Settings
 from memlayer.storage.users import DEFAULT_TENANT, Reach, Scope
 from memlayer.transcripts.message import MessagesIn
-from memlayer.values import Card, CardEvent, Job, Page, Recall, Receipt, Search, Token, Transcript, TranscriptSummary
+from memlayer.values import (
+    Card,
+    CardEvent,
+    ImportReport,
+    Job,
+    Page,
+    Recall,
+    Receipt,
+    Search,
+    Token,
+    Transcript,
+    TranscriptSummary,
+)
 
 
 class Memory:
@@ -167,6 +179,21 @@ class Memory:
     def erase(self, user_id: Id, *, confirm: Flag = False) -> None:
         """Erase everything about a user."""
         erasure.erase_user(self._runtime, self._scope(user_id), confirm)
+
+    @checked
+    def export_user(self, user_id: Id) -> dict[str, Any]:
+        """Everything about a user, as one document that `json.dump` can write."""
+        return exporting.export_user(self._runtime, self._scope(user_id))
+
+    @checked
+    def import_user(self, user_id: Id, document: Any) -> ImportReport:
+        """Bring in an exported document or a mem0 listing, and learn from any messages that were still waiting."""
+        scope = self._scope(user_id)
+        report = importing.import_user(self._runtime, scope, document)
+        owner = self._runtime.owner(scope)
+        while owner and report.queued_jobs and running.run_next(self._runtime, owner.pk):
+            pass
+        return report
 
     @checked
     def list_transcripts(

@@ -132,6 +132,19 @@ class Receipt(BaseModel):
         return cls(job_id=job.id, transcript_id=job.transcript_id, status=job.status, job=job if whole else None)
 
 
+class ImportReport(BaseModel):
+    format: str = Field(description="`memlayer` or `mem0`.")
+    user_id: str
+    cards: int = Field(default=0, description="Added, or brought up to date.")
+    transcripts: int = 0
+    messages: int = 0
+    merged: int = Field(default=0, description="mem0 rows that repeated a card.")
+    superseded: int = Field(default=0, description="Cards that a later mem0 row ended.")
+    skipped: int = Field(default=0, description="Cards or rows that were there already, or that `warnings` name.")
+    queued_jobs: int = Field(default=0, description="For messages that had not been learned from yet.")
+    warnings: list[str] = []
+
+
 class Token(BaseModel):
     token: str
     url: str = Field(description="The link that opens this user's page.")

@@ -12,10 +12,10 @@ import sqlalchemy as sa
 from memlayer import clock
 from memlayer.errors import Conflict
 from memlayer.runtime import Runtime
-from memlayer.storage import jobs, passages, transcripts, users
+from memlayer.storage import archive, jobs, passages, transcripts, users
 from memlayer.storage.users import Owner, Scope
 from memlayer.tokens import estimate_tokens
-from memlayer.transcripts import spans
+from memlayer.transcripts import reposts, spans
 from memlayer.transcripts.message import SYSTEM_ROLES, Message
 from memlayer.transcripts.secrets import without_secrets
 from memlayer.values import Job
@@ -45,7 +45,7 @@ def store_post(connection: sa.Connection, owner: Owner, post: Post) -> Job:
     digests = [message_digest(owner, message) for message in post.messages]
     transcript_pk = _transcript(connection, owner, post, digests)
     stored = transcripts.digests(connection, owner, transcript_pk)
-    _refuse_rewriting(stored, digests)
+    _refuse_rewriting(_with_recognised(connection, owner, transcript_pk, stored, post), digests)
     earlier_jobs = jobs.of_transcript(connection, owner, transcript_pk)
     if len(digests) > len(stored):
         add_messages(connection, owner, transcript_pk, post, digests, len(stored))
@@ -94,11 +94,37 @@ def _transcript(connection: sa.Connection, owner: Owner, post: Post, digests: li
         fingerprint = keyed_hash(owner, [b"".join(digests).hex(), *map(str, times)]).hex()[:20]
         since = None if any(times) else clock.after(-RETRY_WINDOW_SECONDS)
         transcript_id = transcripts.id_by_fingerprint(connection, owner, fingerprint, since)
+        transcript_id = transcript_id or _imported_id(connection, owner, post, since)
         transcript_id = transcript_id or f"chat_{fingerprint if any(times) else secrets.token_hex(10)}"
     if found := transcripts.find(connection, owner, transcript_id):
         return int(found.pk)
     began = post.occurred_at or post.messages[0].occurred_at or clock.now()
     return transcripts.insert(connection, owner, transcript_id, fingerprint, began)
+
+
+def _imported_id(connection: sa.Connection, owner: Owner, post: Post, since: datetime | None) -> str | None:
+    """The id of an imported transcript that was first posted with these messages and times, and with no id."""
+    for found in archive.with_fingerprint(connection, owner, reposts.outline(post.messages)):
+        pairs = zip(transcripts.read_messages(connection, owner, found.pk), post.messages, strict=False)
+        if (since is None or found.created_at >= since) and all(
+            reposts.alike(old, new) and (new.occurred_at or post.occurred_at) in (None, old.occurred_at)
+            for old, new in pairs
+        ):
+            return str(found.id)
+    return None
+
+
+def _with_recognised(
+    connection: sa.Connection, owner: Owner, transcript_pk: int, stored: list[bytes], post: Post
+) -> list[bytes]:
+    """The stored digests, with the posted message's own for each that was imported with blanks and is like it."""
+    if reposts.NO_DIGEST not in stored:
+        return stored
+    rows = zip(stored, transcripts.read_messages(connection, owner, transcript_pk), post.messages, strict=False)
+    return [
+        message_digest(owner, new) if digest == reposts.NO_DIGEST and reposts.alike(old, new) else digest
+        for digest, old, new in rows
+    ]
 
 
 def _refuse_rewriting(stored: list[bytes], posted: list[bytes]) -> None:

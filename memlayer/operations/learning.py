@@ -12,6 +12,7 @@ from memlayer.errors import Unavailable
 from memlayer.extraction.comparing import NewFact, likenesses, plan_changes
 from memlayer.extraction.facts import Excerpt, Extraction
 from memlayer.operations.applying import Plan, apply_plan, touched_cards
+from memlayer.portability.listed import LISTED_ROLE, ListedExtractor
 from memlayer.retrieval.packing import without_context
 from memlayer.retrieval.shelves import CardShelf
 from memlayer.runtime import Runtime
@@ -59,7 +60,8 @@ def _extract(
 ) -> Extraction:
     earlier = [message for message in messages if message.position < claim.first_position]
     excerpt = Excerpt(earlier, messages[len(earlier) :], has_speakers, lambda texts: _related(runtime, owner, texts))
-    return runtime.extractor.extract(excerpt, usage)
+    is_listed = any(message.role == LISTED_ROLE for message in excerpt.new)
+    return (ListedExtractor() if is_listed else runtime.extractor).extract(excerpt, usage)
 
 
 def _related(runtime: Runtime, owner: Owner, texts: Sequence[str]) -> list[StoredCard]:

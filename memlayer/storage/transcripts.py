@@ -33,7 +33,7 @@ SUMMARIES = sa.select(
     transcripts.c.occurred_at,
     sa.select(sa.func.count()).where(_its_messages).scalar_subquery().label("message_count"),
     sa.select(sa.func.substr(messages.c.content, 1, PREVIEW_CHARS))
-    .where(_its_messages, messages.c.role == "user")
+    .where(_its_messages, messages.c.role.in_(["user", "memory"]))
     .order_by(messages.c.position)
     .limit(1)
     .scalar_subquery()

@@ -1,0 +1,63 @@
+"""Everything about one user, as one document."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from memlayer import clock
+from memlayer.operations.upkeep import save_uses
+from memlayer.portability.document import FORMAT, VERSION, ExportedEvent, ExportedJob, ExportedMessage
+from memlayer.runtime import Runtime
+from memlayer.storage import archive, cards, tables, users
+from memlayer.storage.cards import StoredCard
+from memlayer.storage.tables import Record
+from memlayer.storage.users import Owner, Scope
+
+
+def export_user(runtime: Runtime, scope: Scope) -> dict[str, Any]:
+    """Plain JSON values. An unknown user's document is an empty one."""
+    save_uses(runtime)  # recent use bears on recall
+    document: dict[str, Any] = {"format": FORMAT, "version": VERSION, "user_id": scope.user_id}
+    document["exported_at"] = clock.now()
+    with archive.snapshot(runtime.database) as connection:
+        owner = users.find(connection, scope)
+        for name, part in PARTS.items():
+            document[name] = part(connection, owner) if owner else []
+    return dict(to_jsonable_python(document))
+
+
+def _cards(connection: sa.Connection, owner: Owner) -> list[dict[str, Any]]:
+    histories = archive.histories(connection, owner)
+    return [_card(owner, card, histories[card.pk]) for card in cards.where(connection, owner)]
+
+
+def _card(owner: Owner, card: StoredCard, history: list[Record]) -> dict[str, Any]:
+    shown = {name: value for name, value in card.shown(owner).items() if name != "user_id"}
+    for source, stored in zip(shown["sources"], card.sources, strict=True):
+        source["start"] = stored.start
+    return shown | {"edited": card.edited, "used_at": card.used_at, "history": _columns(ExportedEvent, history)}
+
+
+def _transcripts(connection: sa.Connection, owner: Owner) -> list[dict[str, Any]]:
+    messages = archive.grouped(archive.rows(connection, owner, tables.messages), "transcript_pk")
+    jobs = archive.grouped(archive.rows(connection, owner, tables.jobs), "transcript_pk")
+    return [
+        {
+            "id": row.id,
+            "derived_id": row.fingerprint is not None,
+            "occurred_at": row.occurred_at,
+            "created_at": row.created_at,
+            "messages": _columns(ExportedMessage, messages[row.pk]),
+            "jobs": _columns(ExportedJob, jobs[row.pk]),
+        }
+        for row in archive.rows(connection, owner, tables.transcripts)
+    ]
+
+
+def _columns(model: type[BaseModel], rows: list[Record]) -> list[dict[str, Any]]:
+    return [{name: getattr(row, name) for name in model.model_fields} for row in rows]
+
+
+PARTS = {"cards": _cards, "transcripts": _transcripts}

@@ -1,0 +1,147 @@
+"""The document that holds everything about one user. `docs/export.md` describes it."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Final, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from memlayer import limits
+from memlayer.errors import InvalidInput
+from memlayer.fields import CardStatus, CardText, Flag, Id, JobStatus, Kind, Name, Time, invalid_input, storable
+from memlayer.transcripts.message import Role
+
+FORMAT: Final = "memlayer"
+VERSION: Final = 1
+Text = Annotated[str, Field(max_length=limits.MESSAGE_CHARS), BeforeValidator(storable)]
+Number = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class ExportedSource(Part):
+    transcript_id: Id
+    index: Number
+    start: Number = Field(description="Where the quote starts in the message, in characters.")
+    quote: Text
+
+
+class ExportedEvent(Part):
+    action: Literal["added", "merged", "edited", "superseded", "replaced", "restored"]
+    at: Time
+    text: Text
+    other_card_id: Id | None = None
+
+
+class ExportedCard(Part):
+    id: Annotated[Id, Field(pattern=r"^card_[A-Za-z0-9_-]+$")]
+    text: CardText
+    kind: Kind
+    constraint: Flag
+    pinned: Flag = False
+    edited: Flag = Field(False, description="The user wrote, changed or restored it.")
+    speaker: Name | None = None
+    status: CardStatus | None = Field(None, description="For readers. An import goes by `valid_to` and `expires_at`.")
+    valid_from: Time
+    valid_to: Time | None = None
+    superseded_by: Id | None = None
+    expires_at: Time | None = None
+    used_at: Time | None = None
+    sources: list[ExportedSource] = []
+    history: list[ExportedEvent] = []
+
+
+class ExportedMessage(Part):
+    role: Literal[Role, "memory"]
+    name: Name | None = None
+    content: Text
+    occurred_at: Time
+
+
+class ExportedChange(Part):
+    action: Literal["add", "merge", "supersede", "delete"]
+    card_id: Id
+
+
+class ExportedJob(Part):
+    first_position: Number
+    stop_position: Number
+    extracts: Flag
+    status: JobStatus
+    attempts: Number = 0
+    expires_at: Time | None = None
+    changes: list[ExportedChange] = []
+    usage: dict[Literal["calls", "input_tokens", "output_tokens"], Number] = {}
+    warnings: list[Text] = []
+    error: Text | None = None
+    created_at: Time
+    finished_at: Time | None = None
+
+
+class ExportedTranscript(Part):
+    id: Id
+    derived_id: Flag = Field(False, description="It was posted without a `transcript_id`.")
+    occurred_at: Time
+    created_at: Time
+    messages: list[ExportedMessage]
+    jobs: list[ExportedJob] = []
+
+
+class Document(Part):
+    format: Literal["memlayer"]
+    version: Literal[1]
+    user_id: Id | None = None
+    exported_at: Time | None = None
+    cards: list[ExportedCard]
+    transcripts: list[ExportedTranscript]
+
+
+def validated(model: type[Model], data: Any, *place: str | int) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise invalid_input([*place, *problem["loc"]], problem) from None
+
+
+def read_document(data: dict[str, Any]) -> Document:
+    if (version := data.get("version", VERSION)) != VERSION or version is True:
+        raise _fault("version", f"this release reads version {VERSION}. For a later one, upgrade memlayer")
+    document = validated(Document, data)
+    _check_unique("cards", (card.id for card in document.cards))
+    _check_unique("transcripts", (transcript.id for transcript in document.transcripts))
+    card_ids, transcripts = {card.id for card in document.cards}, {one.id: one for one in document.transcripts}
+    for number, card in enumerate(document.cards):
+        if card.superseded_by and (card.superseded_by not in card_ids or card.superseded_by == card.id):
+            raise _fault(f"cards[{number}].superseded_by", "names no other card in the document")
+        if card.superseded_by and not card.valid_to:
+            raise _fault(f"cards[{number}].valid_to", "required for a card that has `superseded_by`")
+        for place, source in enumerate(card.sources):
+            _check_source(f"cards[{number}].sources[{place}]", source, transcripts.get(source.transcript_id))
+    for number, transcript in enumerate(document.transcripts):
+        for place, job in enumerate(transcript.jobs):
+            if not job.first_position <= job.stop_position <= len(transcript.messages):
+                raise _fault(f"transcripts[{number}].jobs[{place}].stop_position", "lies outside the transcript")
+    return document
+
+
+def _check_unique(field: str, ids: Iterable[str]) -> None:
+    seen: dict[str, int] = {}
+    for number, id in enumerate(ids):
+        if (first := seen.setdefault(id, number)) != number:
+            raise _fault(f"{field}[{number}].id", f"repeats the id of {field}[{first}]")
+
+
+def _check_source(field: str, source: ExportedSource, transcript: ExportedTranscript | None) -> None:
+    if not transcript:
+        raise _fault(f"{field}.transcript_id", "names no transcript in the document")
+    if source.index >= len(transcript.messages):
+        raise _fault(f"{field}.index", "lies past the transcript's last message")
+    if not transcript.messages[source.index].content.startswith(source.quote, source.start):
+        raise _fault(f"{field}.quote", "is not what the message says at `start`")
+
+
+def _fault(field: str, cause: str) -> InvalidInput:
+    return InvalidInput(f"{field}: {cause}. Nothing was imported.", field)

@@ -1,0 +1,26 @@
+"""The extractor for memories that another system has already extracted: each message is one fact."""
+
+import re
+
+from memlayer.extraction.facts import Excerpt, Extraction, Fact
+from memlayer.extraction.person import third_person
+from memlayer.transcripts.spans import BLANK
+from memlayer.values import LlmUsage
+
+LISTED_ROLE = "memory"  # no post can have it
+SUBJECT = re.compile(r"^(?:the )?user(?:['’]s)? (?=\S)", re.IGNORECASE)
+FIRST_PERSON = re.compile(r"(?:I|My)[ '’]")
+
+
+class ListedExtractor:
+    def extract(self, excerpt: Excerpt, usage: LlmUsage) -> Extraction:
+        whole = [message for message in excerpt.new if message.content.strip() and BLANK not in message.content]
+        return Extraction([Fact(_card_text(one.content), one, (0, len(one.content)), None) for one in whole])
+
+
+def _card_text(memory: str) -> str:
+    """Turn "User lives in Paris" into "Lives in Paris.", the voice that the judge was trained on."""
+    words = " ".join(memory.split())
+    words = third_person(words) if FIRST_PERSON.match(words) else SUBJECT.sub("", words)
+    opening = words[:1] if words[1:2].isupper() else words[:1].upper()
+    return opening + words[1:] + ("" if words.endswith(tuple(".!?。！？")) else ".")

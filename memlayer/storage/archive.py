@@ -1,0 +1,68 @@
+"""Queries that read and write a user's rows whole, for export and import."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from memlayer.storage.blanking import OUTDATED
+from memlayer.storage.database import Database
+from memlayer.storage.tables import Record, card_events, cards, passages, transcripts, users
+from memlayer.storage.users import Owner
+
+IDS_PER_QUERY = 5_000
+
+
+@contextmanager
+def snapshot(database: Database) -> Iterator[sa.Connection]:
+    """A connection whose statements all see the same moment, without holding up writers."""
+    with database.read() as connection:
+        if database.is_sqlite:
+            connection.exec_driver_sql("BEGIN")
+        else:
+            connection.execution_options(isolation_level="REPEATABLE READ")
+        yield connection
+
+
+def rows(connection: sa.Connection, owner: Owner, table: sa.Table) -> Sequence[Record]:
+    return connection.execute(table.select().where(table.c.user_pk == owner.pk).order_by(table.c.pk)).all()
+
+
+def histories(connection: sa.Connection, owner: Owner) -> dict[int, list[Record]]:
+    query = card_events.select().join(cards).where(cards.c.user_pk == owner.pk).order_by(card_events.c.pk)
+    return grouped(connection.execute(query).all(), "card_pk")
+
+
+def grouped(records: Sequence[Record], column: str) -> dict[int, list[Record]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[getattr(record, column)].append(record)
+    return groups
+
+
+def insert(connection: sa.Connection, owner: Owner, table: sa.Table, **values: Any) -> int:
+    return int(connection.execute(table.insert().returning(table.c.pk), {"user_pk": owner.pk, **values}).scalar_one())
+
+
+def card_ids_of_others(connection: sa.Connection, owner: Owner, ids: Sequence[str]) -> set[str]:
+    """Those of the ids that another user of the tenant has."""
+    query = sa.select(cards.c.id).join(users).where(users.c.tenant == owner.tenant, users.c.pk != owner.pk)
+    taken: set[str] = set()
+    remaining = iter(ids)
+    while some := list(islice(remaining, IDS_PER_QUERY)):
+        taken.update(connection.scalars(query.where(cards.c.id.in_(some))))
+    return taken
+
+
+def with_fingerprint(connection: sa.Connection, owner: Owner, fingerprint: str) -> Sequence[Record]:
+    query = transcripts.select().where(transcripts.c.user_pk == owner.pk, transcripts.c.fingerprint == fingerprint)
+    return connection.execute(query.order_by(transcripts.c.pk)).all()
+
+
+def ask_for_vectors(connection: sa.Connection, owner: Owner, since_revision: int) -> None:
+    """For passages that no job will come for."""
+    waiting = (passages.c.user_pk == owner.pk) & (passages.c.revision > since_revision) & passages.c.space.is_(None)
+    connection.execute(passages.update().where(waiting).values(space=OUTDATED))
