@@ -10,11 +10,13 @@ from fastapi import FastAPI
 from api.errors import handle_errors
 from api.gate import Gate
 from api.mcp_http import McpEndpoint
+from api.metrics import Metrics
+from api.observer import Observer
 from api.proxy import route as proxy
-from api.routes import ingest, memories, page, portability, recall, service, transcripts
+from api.routes import ingest, memories, metrics, page, portability, recall, service, transcripts
 from memlayer.operations.upkeep import Upkeep
 from memlayer.runtime import Runtime
-from workers.threads import ThreadWorker
+from workers import worker_for
 
 ROUTERS = [
     ingest.router,
@@ -23,6 +25,7 @@ ROUTERS = [
     memories.router,
     transcripts.router,
     service.router,
+    metrics.router,
     page.router,
     proxy.router,
 ]
@@ -39,7 +42,7 @@ class App(FastAPI):
 def create_app(runtime: Runtime, *, run_jobs: bool = True) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        upkeep, worker = Upkeep(runtime), ThreadWorker(runtime) if run_jobs else None
+        upkeep, worker = Upkeep(runtime), worker_for(runtime) if run_jobs else None
         if worker:
             worker.start()
         yield
@@ -57,8 +60,10 @@ def create_app(runtime: Runtime, *, run_jobs: bool = True) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.runtime = runtime
+    app.state.metrics = Metrics(runtime)
     handle_errors(app)
     app.add_middleware(Gate, runtime=runtime)
+    app.add_middleware(Observer, metrics=app.state.metrics)
     for router in ROUTERS:
         app.include_router(router)
     app.router.add_route("/mcp", McpEndpoint(runtime), include_in_schema=False)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from api.commands import demo, ingest, keys, mcp, memories, portability, recall, reindex, serve
+from api.commands import backup, demo, ingest, keys, mcp, memories, portability, recall, reindex, serve, worker
 from api.commands.output import complain
 from memlayer.errors import MemlayerError
 
@@ -16,6 +16,7 @@ cli = typer.Typer(
     rich_markup_mode=None,
 )
 cli.command()(serve.serve)
+cli.command()(worker.worker)
 cli.command()(demo.demo)
 cli.command()(ingest.ingest)
 cli.command()(recall.recall)
@@ -24,6 +25,9 @@ cli.command()(mcp.mcp)
 cli.command()(portability.export)
 cli.command("import")(portability.import_)
 cli.command()(reindex.reindex)
+cli.command()(backup.backup)
+cli.command()(backup.restore)
+cli.command()(backup.copy)
 cli.add_typer(keys.keys, name="keys")
 
 

@@ -1,5 +1,6 @@
 """What every request passes first: the key is checked here, so that no route can forget to."""
 
+import asyncio
 import logging
 
 from starlette.concurrency import run_in_threadpool
@@ -8,9 +9,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.errors import error_response
 from api.proxy.errors import PREFIX, openai_error
+from api.rate_limit import RateLimit
 from memlayer import limits
-from memlayer.errors import MemlayerError, TooLarge, Unauthorized
-from memlayer.operations.access import Caller, authenticate
+from memlayer.errors import MemlayerError, RateLimited, TooLarge, Unauthorized, Unavailable
+from memlayer.operations.access import Caller, authenticate, configured_caller
 from memlayer.operations.running import fault_place
 from memlayer.runtime import Runtime
 
@@ -23,6 +25,7 @@ log = logging.getLogger("memlayer")
 class Gate:
     def __init__(self, app: ASGIApp, runtime: Runtime) -> None:
         self._app, self._runtime = app, runtime
+        self._rate = RateLimit(runtime.settings.rate_limit)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -36,15 +39,18 @@ class Gate:
 
         try:
             if path not in PUBLIC_PATHS and not path.startswith(PUBLIC_PREFIXES):
-                scope["memlayer.caller"] = await self._caller(headers)
+                scope["memlayer.caller"] = caller = await self._caller(headers)
+                self._rate.admit(caller.key_id)
             await self._app(scope, _limited(receive, headers, BODY_LIMITS.get(path, limits.BODY_BYTES)), watched_send)
+        except asyncio.CancelledError:  # a shutdown has waited long enough
+            if not started:
+                await _refusal(path, Unavailable("The server is stopping. Send it again."))(scope, receive, send)
         except Exception as error:  # noqa: BLE001 (the server's own traceback could hold a user's text)
             if not isinstance(error, MemlayerError):
                 log.error("A request failed: %s", fault_place(error))
                 error = MemlayerError("A fault in memlayer; the server's log has its place. Nothing was half written.")
             if not started:
-                respond = openai_error if path.startswith(PREFIX) else error_response
-                await respond(error)(scope, receive, send)
+                await _refusal(path, error)(scope, receive, send)
 
     async def _caller(self, headers: Headers) -> Caller:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
@@ -52,7 +58,14 @@ class Gate:
             raise Unauthorized("Send a service key or a user token as `Authorization: Bearer ...`.")
         if self._runtime.database.is_sqlite:  # its reads never wait, and take less than a hop to a thread
             return authenticate(self._runtime, secret)
-        return await run_in_threadpool(authenticate, self._runtime, secret)
+        return configured_caller(self._runtime, secret) or await run_in_threadpool(authenticate, self._runtime, secret)
+
+
+def _refusal(path: str, error: MemlayerError) -> ASGIApp:
+    response = openai_error(error) if path.startswith(PREFIX) else error_response(error)
+    if isinstance(error, RateLimited):
+        response.headers["Retry-After"] = str(error.retry_after_seconds)
+    return response
 
 
 def _limited(receive: Receive, headers: Headers, most_bytes: int) -> Receive:

@@ -41,6 +41,15 @@ class Conflict(MemlayerError):
     status = 409
 
 
+class RateLimited(MemlayerError):
+    code = "rate_limited"
+    status = 429
+
+    def __init__(self, message: str, retry_after_seconds: int) -> None:
+        super().__init__(message)
+        self.retry_after_seconds = retry_after_seconds
+
+
 class Unavailable(MemlayerError):
     """A part that memlayer depends on is out of order. The same call may work later."""
 

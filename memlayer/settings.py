@@ -2,11 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from memlayer import limits
 from memlayer.errors import Misconfigured
 
 
@@ -26,6 +27,9 @@ class Settings(BaseModel):
     retry_seconds: float = Field(2, ge=0, le=3600)
     lease_seconds: float = Field(15, gt=0, le=3600)
     cache_megabytes: int = Field(96, ge=1)
+    rate_limit: float = Field(limits.REQUESTS_PER_SECOND, ge=0, le=1e9)
+    retention_days: float | None = Field(None, gt=0, le=36_500)
+    log_level: Literal["info", "warning", "error"] = "info"
 
     @classmethod
     def load(cls, **overrides: Any) -> "Settings":

@@ -4,7 +4,19 @@ import pytest
 
 from memlayer import Memory
 from tests.fake_llm import FakeLlm
+from tests.postgres import PostgresServer
 from tests.servers import ChromaServer, InProcessServer
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite_only: about SQLite's own files, or about no database at all")
+    config.addinivalue_line("markers", "postgres_only: about what only PostgreSQL does")
+
+
+def pytest_generate_tests(metafunc):
+    if "backend" in metafunc.fixturenames:
+        only = [name for name in ("sqlite", "postgres") if metafunc.definition.get_closest_marker(f"{name}_only")]
+        metafunc.parametrize("backend", only or ["sqlite", "postgres"], indirect=True)
 
 
 @pytest.fixture(autouse=True)
@@ -18,8 +30,25 @@ def data_dir(tmp_path, monkeypatch):
     return tmp_path / "data"
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with PostgresServer() as postgres:
+        yield postgres
+
+
 @pytest.fixture
-def memory():
+def backend(request, data_dir, monkeypatch):
+    """Runs the test on each database in turn, and gives its name. `memory`, `server` and `api` ask for it."""
+    if request.param == "sqlite":
+        yield request.param
+    else:
+        with request.getfixturevalue("postgres").database() as url:
+            monkeypatch.setenv("MEMLAYER_DATABASE_URL", url)
+            yield request.param
+
+
+@pytest.fixture
+def memory(backend):
     with Memory() as memory:
         yield memory
 
@@ -34,7 +63,7 @@ def llm(monkeypatch):
 
 
 @pytest.fixture
-def server():
+def server(backend):
     with InProcessServer() as server:
         yield server
 

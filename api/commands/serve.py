@@ -1,4 +1,3 @@
-import logging
 import socket
 from collections.abc import Callable
 from typing import Annotated
@@ -6,42 +5,48 @@ from typing import Annotated
 import typer
 
 from api.commands.output import say
+from api.commands.worker import on_stop_signal
 from memlayer.errors import Misconfigured
 
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8765,
+    worker: Annotated[bool, typer.Option(help="Run jobs here too, or leave them to `memlayer worker`.")] = True,
 ) -> None:
     """Run the HTTP service and its worker."""
 
     def ready(address: str, key: object) -> None:
         say(f"memlayer is listening on {address}\n  API docs:    {address}/docs\n  Service key: in {key}")
 
-    run_server(host, port, ready)
+    run_server(host, port, ready, worker)
 
 
-def run_server(host: str, port: int, ready: Callable[[str, object], None]) -> None:
+def run_server(host: str, port: int, ready: Callable[[str, object], None], worker: bool = True) -> None:
     """Calls `ready` with the address, and where the service key is kept, once connections are taken."""
     import uvicorn
 
     from api.addresses import announced
     from api.app import create_app
+    from api.logs import start_logging
     from memlayer.operations.access import ensure_key_file
     from memlayer.runtime import Runtime
     from memlayer.settings import Settings
 
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     runtime = Runtime(Settings.load())
+    start_logging(runtime.settings.log_level)
     runtime.prepare()
     key = "MEMLAYER_API_KEY" if runtime.settings.api_key else ensure_key_file(runtime)
-    app, listener = create_app(runtime), _listen(host, port)
+    app, listener = create_app(runtime, run_jobs=worker), _listen(host, port)
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     # The access log would hold query strings, and so users' text.
     config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=10)
+    server = uvicorn.Server(config)
+    # Uvicorn raises the signal again once it has shut down, which would make a clean stop look like a crash.
+    on_stop_signal(lambda: setattr(server, "should_exit", True))
     with announced(runtime.database, address):
         ready(address, key)
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

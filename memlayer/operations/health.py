@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from memlayer import clock
 from memlayer.errors import Unavailable
 from memlayer.runtime import Runtime
 from memlayer.storage import jobs
@@ -14,7 +15,10 @@ class Health(BaseModel):
     database: Literal["ok", "down"]
     index: Literal["ok", "down"]
     extractor: Literal["local", "llm"]
-    jobs: dict[str, int] = Field(examples=[{"queued": 0, "running": 0, "failed": 0}])
+    jobs: dict[str, int] = Field(
+        description="`queued` is the depth of the queue.", examples=[{"queued": 0, "running": 0, "failed": 0}]
+    )
+    oldest_waiting_seconds: float | None = Field(default=None, description="The age of the oldest queued job.")
 
 
 def health(runtime: Runtime) -> Health:
@@ -26,6 +30,8 @@ def health(runtime: Runtime) -> Health:
     try:
         with runtime.database.read() as connection:
             report.jobs = jobs.unfinished_counts(connection)
+            if oldest := jobs.oldest_waiting(connection):
+                report.oldest_waiting_seconds = max(0.0, round((clock.now() - oldest).total_seconds(), 3))
     except Unavailable:
         report.status, report.database = "down", "down"
     if report.jobs.get("failed"):

@@ -14,12 +14,13 @@ from memlayer.fields import storable
 from memlayer.operations.jobs import get_job
 from memlayer.operations.learning import learn
 from memlayer.runtime import Runtime
-from memlayer.storage import jobs, users
+from memlayer.storage import jobs, turns, users
 from memlayer.storage.jobs import Claim
 from memlayer.storage.users import Reach, Scope
 from memlayer.values import Job, LlmUsage
 
 POLL_SECONDS = 0.05
+TURNS_PER_SWEEP = 1_000
 log = logging.getLogger("memlayer")
 
 
@@ -38,6 +39,20 @@ def run_next(runtime: Runtime, user_pk: int | None = None) -> bool:
     return True
 
 
+def take_turn(runtime: Runtime, user_pk: int) -> None:
+    """Run the user's next job, and send them to the back of PostgreSQL's queue if they have another."""
+    run_next(runtime, user_pk)
+    _ask_for_turn(runtime, user_pk)
+
+
+def queue_overlooked(runtime: Runtime) -> None:
+    """Give a turn to jobs that came due with none: after a backoff, a dead process's lease, a copy or a restore."""
+    with runtime.database.read() as connection:
+        overlooked = jobs.users_without_a_turn(connection, TURNS_PER_SWEEP)
+    for user_pk in overlooked:
+        _ask_for_turn(runtime, user_pk)
+
+
 def finish(runtime: Runtime, scope: Scope, job_id: str) -> Job:
     """Run the user's jobs up to this one, or wait while another process does."""
     while not (job := get_job(runtime, Reach(scope.tenant, scope.user_id), job_id)).ended:
@@ -53,6 +68,16 @@ def fault_place(error: BaseException) -> str:
     return type(error).__name__ + "".join(f" < {frame.name}:{frame.lineno}" for frame in reversed(frames))
 
 
+def describe_fault(error: BaseException) -> str:
+    return error.message if isinstance(error, MemlayerError) else f"A fault in memlayer: {fault_place(error)}."
+
+
+def _ask_for_turn(runtime: Runtime, user_pk: int) -> None:
+    with runtime.database.write() as connection:
+        if (owner := users.by_pk(connection, user_pk, lock=True)) and jobs.next_due(connection, user_pk):
+            turns.ask(connection, owner)
+
+
 def _attempt(runtime: Runtime, claim: Claim) -> None:
     usage = LlmUsage(**claim.usage)
     try:
@@ -65,7 +90,6 @@ def _attempt(runtime: Runtime, claim: Claim) -> None:
 
 def _record_failure(runtime: Runtime, claim: Claim, error: Exception, usage: LlmUsage) -> None:
     settings = runtime.settings
-    cause = error.message if isinstance(error, MemlayerError) else f"A fault in memlayer: {fault_place(error)}."
     outcome: dict[str, Any]
     if isinstance(error, Misconfigured) or claim.attempts >= settings.job_attempts:
         outcome = {"status": "failed", "finished_at": clock.now()}
@@ -75,7 +99,7 @@ def _record_failure(runtime: Runtime, claim: Claim, error: Exception, usage: Llm
         "Job %s, attempt %d: %s. It is now %s.", claim.id, claim.attempts, fault_place(error), outcome["status"]
     )
     with runtime.database.write() as connection:
-        jobs.update_held(connection, claim, error=storable(cause), usage=usage.model_dump(), **outcome)
+        jobs.update_held(connection, claim, error=storable(describe_fault(error)), usage=usage.model_dump(), **outcome)
 
 
 @contextmanager

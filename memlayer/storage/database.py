@@ -1,5 +1,6 @@
 """Connections and transactions."""
 
+import selectors
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -12,6 +13,8 @@ from memlayer.errors import Misconfigured, Unavailable
 from memlayer.settings import Settings
 
 BUSY_SECONDS = 60
+CONNECT_SECONDS = 10
+SQLITE_FILE = "memlayer.db"
 SQLITE_PRAGMAS = (
     "journal_mode=WAL",
     "synchronous=FULL",  # an acknowledged write survives a power cut
@@ -23,9 +26,7 @@ SQLITE_PRAGMAS = (
 class Database:
     def __init__(self, settings: Settings) -> None:
         self.folder = _private_folder(settings.folder)
-        self.engine = _engine(
-            settings.database_url or sa.URL.create("sqlite", database=str(self.folder / "memlayer.db"))
-        )
+        self.engine = _engine(settings.database_url or sa.URL.create("sqlite", database=str(self.folder / SQLITE_FILE)))
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         # SQLite's own wait is a sleep loop that can starve a writer; threads queue here instead.
         self._writers: AbstractContextManager[Any] = threading.RLock() if self.is_sqlite else nullcontext()
@@ -44,8 +45,14 @@ class Database:
     def write(self) -> Iterator[sa.Connection]:
         """One transaction, committed at the end of the block."""
         with self._writers, self.read() as connection, connection.begin():
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN ISOLATION LEVEL READ COMMITTED")
+            yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """A connection whose statements all see one moment. Writers go on meanwhile."""
+        with self.read() as connection, connection.begin():
+            connection.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
             yield connection
 
     def close(self) -> None:
@@ -60,22 +67,50 @@ def _private_folder(folder: Path) -> Path:
     return folder
 
 
-def _engine(url: str | sa.URL) -> sa.Engine:
+def _engine(address: str | sa.URL) -> sa.Engine:
+    """Both drivers are left in autocommit, so a read costs no BEGIN. Parameters are hidden: they hold users' text."""
     try:
-        url = sa.make_url(url)
-        is_sqlite = url.get_backend_name() == "sqlite"
-        engine = sa.create_engine(
-            url,
-            hide_parameters=True,  # keeps users' text out of tracebacks
-            pool_size=8,
-            max_overflow=48,
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None} if is_sqlite else {},
-        )
-    except (sa.exc.ArgumentError, ImportError) as error:
-        raise Misconfigured(f"MEMLAYER_DATABASE_URL cannot be used: {error}") from None
-    if is_sqlite:
-        sa.event.listen(engine, "connect", _set_pragmas)
+        url = sa.make_url(address)
+        if url.get_backend_name() == "sqlite":
+            return _sqlite_engine(url)
+        if url.get_backend_name() in ("postgresql", "postgres"):
+            return _postgres_engine(url)
+    except ImportError:
+        raise Misconfigured('PostgreSQL needs its driver: pip install "memlayer[postgres]"') from None
+    except (sa.exc.ArgumentError, ValueError):
+        pass  # its message could repeat the password
+    raise Misconfigured(
+        "The database URL (MEMLAYER_DATABASE_URL) cannot be used. "
+        "Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE or sqlite:///PATH."
+    )
+
+
+def _sqlite_engine(url: sa.URL) -> sa.Engine:
+    options = {"timeout": BUSY_SECONDS, "isolation_level": None}
+    engine = sa.create_engine(url, hide_parameters=True, pool_size=8, max_overflow=48, connect_args=options)
+    sa.event.listen(engine, "connect", _set_pragmas)
     return engine
+
+
+def _postgres_engine(url: sa.URL) -> sa.Engine:
+    query = {"connect_timeout": str(CONNECT_SECONDS), **url.query, "client_encoding": "utf8"}
+    engine = sa.create_engine(
+        url.set(drivername="postgresql+psycopg", query=query),
+        hide_parameters=True,
+        isolation_level="AUTOCOMMIT",
+        pool_size=12,  # with the queue's own, four processes fit in PostgreSQL's default of 100 connections
+        max_overflow=8,
+    )
+    sa.event.listen(engine, "checkout", _refuse_closed)
+    return engine
+
+
+def _refuse_closed(connection: Any, _record: Any, _proxy: Any) -> None:
+    """An idle connection has something to read only if the server hung up. Unlike a ping, this costs no round trip."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection.fileno(), selectors.EVENT_READ)
+        if selector.select(0):
+            raise sa.exc.DisconnectionError  # the pool then opens another
 
 
 def _set_pragmas(connection: Any, _record: Any) -> None:

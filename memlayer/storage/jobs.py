@@ -10,8 +10,8 @@ import sqlalchemy as sa
 
 from memlayer import clock
 from memlayer.fields import JobStatus
-from memlayer.storage import paging
-from memlayer.storage.tables import Record, jobs, transcripts, users
+from memlayer.storage import paging, turns
+from memlayer.storage.tables import Record, Selection, jobs, transcripts, users
 from memlayer.storage.users import Owner, Reach, new_id
 from memlayer.values import Job
 
@@ -54,6 +54,7 @@ def enqueue(
     row = {"id": job_id, "user_pk": owner.pk, "transcript_pk": transcript_pk, "created_at": now, "due_at": now}
     work = {"first_position": positions.start, "stop_position": positions.stop, "extracts": extracts}
     connection.execute(jobs.insert(), {**row, **work, "expires_at": expires_at})
+    turns.ask(connection, owner)
     return job_id
 
 
@@ -74,14 +75,24 @@ def listing(
 
 
 def next_due(connection: sa.Connection, user_pk: int | None = None) -> Record | None:
-    """The first pending job of the user who has waited longest. A job whose lease ran out is due again."""
-    pending = sa.select(sa.func.min(jobs.c.pk)).where(PENDING).group_by(jobs.c.user_pk)
-    firsts = pending if user_pk is None else pending.where(jobs.c.user_pk == user_pk)
+    """The first pending job of the user who has waited longest."""
+    return connection.execute(_due(user_pk).limit(1)).first()
+
+
+def users_without_a_turn(connection: sa.Connection, limit: int) -> list[int]:
+    """Those with a job due, and no place in PostgreSQL's queue."""
+    return [row.user_pk for row in connection.execute(_due(None).where(~turns.waiting(jobs.c.user_pk)).limit(limit))]
+
+
+def _due(user_pk: int | None) -> Selection:
+    """Each user's first pending job, if it may start. A job whose lease ran out is due again."""
+    whose = sa.true() if user_pk is None else jobs.c.user_pk == user_pk
+    firsts = sa.select(sa.func.min(jobs.c.pk)).where(PENDING, whose).group_by(jobs.c.user_pk)
     # A retried job goes back ahead of one that may be running.
     busy = sa.select(jobs.c.user_pk).where(jobs.c.status == "running", jobs.c.due_at > clock.now())
     query = sa.select(jobs.c.pk, jobs.c.user_pk).join(users, jobs.c.user_pk == users.c.pk)
     due = query.where(jobs.c.pk.in_(firsts), jobs.c.due_at <= clock.now(), jobs.c.user_pk.not_in(busy))
-    return connection.execute(due.order_by(users.c.served_at, jobs.c.pk).limit(1)).first()
+    return due.order_by(users.c.served_at, jobs.c.pk)
 
 
 def claim(connection: sa.Connection, owner: Owner, lease_seconds: float) -> Claim | None:
@@ -104,10 +115,16 @@ def update_held(connection: sa.Connection, claim: Claim, **values: Any) -> bool:
 def requeue_failed(connection: sa.Connection, owner: Owner, job_id: str) -> bool:
     failed = jobs.update().where(jobs.c.user_pk == owner.pk, jobs.c.id == job_id, jobs.c.status == "failed")
     fresh = failed.values(status="queued", attempts=0, due_at=clock.now(), error=None, finished_at=None)
-    return connection.execute(fresh).rowcount == 1
+    if requeued := connection.execute(fresh).rowcount == 1:
+        turns.ask(connection, owner)
+    return requeued
 
 
 def unfinished_counts(connection: sa.Connection) -> dict[str, int]:
     query = sa.select(jobs.c.status, sa.func.count()).where(jobs.c.status.in_(["queued", "running", "failed"]))
     counts = {row[0]: row[1] for row in connection.execute(query.group_by(jobs.c.status))}
     return {"queued": 0, "running": 0, "failed": 0} | counts
+
+
+def oldest_waiting(connection: sa.Connection) -> datetime | None:
+    return connection.scalar(sa.select(sa.func.min(jobs.c.created_at)).where(jobs.c.status == "queued"))

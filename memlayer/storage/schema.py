@@ -6,9 +6,11 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from memlayer.errors import Misconfigured
+from memlayer.storage import turns
 from memlayer.storage.database import Database
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+MIGRATION_LOCK = int.from_bytes(b"memlayer")
 
 
 def revisions() -> list[str]:
@@ -27,6 +29,20 @@ def migrate(database: Database) -> None:
         _upgrade(database)
 
 
+def prepare_postgres(connection: sa.Connection) -> None:
+    """The start of a migration's transaction. Servers that start together wait here, then find nothing left to do."""
+    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.cast(MIGRATION_LOCK, sa.BigInteger))))
+    # Quotes are spans counted in characters.
+    if (encoding := connection.scalar(sa.text("SHOW server_encoding"))) != "UTF8":
+        raise Misconfigured(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
+    turns.create_tables(connection)
+
+
+def is_ours(name: str | None, kind: str, _parents: object) -> bool:
+    """For Alembic's comparisons, which must leave the queue's tables alone."""
+    return not (kind == "table" and name and name.startswith(turns.TABLE_PREFIX))
+
+
 def _revision(database: Database) -> str | None:
     try:
         with database.read() as connection:
@@ -43,4 +59,10 @@ def _upgrade(database: Database) -> None:
 
     config = Config(attributes={"database": database})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    try:
+        command.upgrade(config, "head")
+    except sa.exc.ProgrammingError as error:
+        cause = str(error.orig).splitlines()[0]
+        raise Misconfigured(
+            f"The store's tables cannot be made: {cause}. Give memlayer a database of its own, owned by its role."
+        ) from None
