@@ -1,20 +1,71 @@
-import json
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.commands.options import AsJson, Tenant, User, open_memory
-from api.commands.output import print_json, say
+from api.commands.options import AsJson, Tenant, User, open_runtime
+from api.commands.output import complain, print_json, print_table, say
+from api.commands.progress import progress
+from memlayer.fields import Id, checked
+
+if TYPE_CHECKING:
+    from memlayer.operations.files import Intake
+    from memlayer.runtime import Runtime
+    from memlayer.storage.users import Scope
 
 
 def ingest(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A JSON list of chat messages.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="The file, or - for standard input.")],
     user: User,
     tenant: Tenant = "default",
+    wait: Annotated[bool, typer.Option(help="Run the jobs now, or leave them for a server or worker.")] = True,
+    extract: Annotated[bool, typer.Option(help="Make cards, or store the conversations for search alone.")] = True,
     as_json: AsJson = False,
 ) -> None:
-    """Learn from a file of conversations."""
-    with open_memory(tenant) as memory:
-        receipt = memory.ingest(user, json.loads(file.read_bytes()))
-    print_json(receipt) if as_json else say(f"{receipt.transcript_id}: {receipt.status}")
+    """Learn from a file of conversations.
+
+    It reads ChatGPT and Claude exports (the zip too), OpenAI messages and Responses items, LangChain message dicts,
+    ShareGPT, JSON Lines, and "User: / Assistant:" text. Running it again doubles nothing.
+    """
+    from memlayer.operations import files
+    from memlayer.storage.users import Scope
+
+    _check_names(user, tenant)
+    scope = Scope(tenant, user)
+    source, name = (sys.stdin.buffer, "standard input") if file == "-" else (file, Path(file).name)
+    with open_runtime() as runtime:
+        with files.opened(runtime, source) as stream, progress("Reading") as show:
+            intake = files.store_file(runtime, scope, stream, name, extract, show)
+        for fault in intake.faults:  # before the jobs, which can take hours
+            complain(f"{intake.place(fault)}: {fault.message}")
+        cards = _learn(runtime, scope, intake) if wait else None
+    print_json(intake.receipt()) if as_json else _print_summary(intake, cards)
+    if intake.faults:
+        raise typer.Exit(1)
+
+
+@checked
+def _check_names(user: Id, tenant: Id) -> None:
+    """The annotations do the checking."""
+
+
+def _learn(runtime: "Runtime", scope: "Scope", intake: "Intake") -> int:
+    """Gives the number of cards that the file's conversations have added."""
+    from memlayer.operations.files import finish_jobs
+
+    cards, told = 0, len(intake.faults)
+    with progress("Learning") as show:
+        for done, job in enumerate(finish_jobs(runtime, scope, intake), 1):
+            cards += sum(change.action == "add" for change in job.changes)
+            show(done / len(intake.job_places))
+    for fault in intake.faults[told:]:
+        complain(f"{intake.place(fault)}: {fault.message}")
+    return cards
+
+
+def _print_summary(intake: "Intake", cards: int | None) -> None:
+    counts = [intake.conversations, intake.already_stored, "-" if cards is None else cards, len(intake.faults)]
+    print_table(["Format", "Conversations", "Already stored", "Cards from them", "Problems"], [[intake.format, *counts]])
+    if cards is None:
+        say("The jobs are queued. A server runs them, and so does this command without --no-wait.")

@@ -1,0 +1,38 @@
+"""A whole file in: an export, or any other of the formats that `docs/files.md` lists."""
+
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import Field
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
+
+from api.calls import Call, Input, new_router
+from memlayer.errors import InvalidInput
+from memlayer.fields import Name
+from memlayer.operations import files
+from memlayer.values import FileReceipt
+
+RAW_BODY = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+router = new_router("ingest")
+
+
+class FileQuery(Input):
+    filename: Name = Field("", description="Named in problems. The format is told from the content.")
+    extract: bool = Field(True, description="False stores the conversations for /search alone.")
+
+
+@router.post("/ingest/file", status_code=202, openapi_extra={"requestBody": RAW_BODY})
+async def ingest_file(call: Call, query: Annotated[FileQuery, Query()]) -> FileReceipt:
+    """Store the conversations of a file, sent as the body itself. Sending it again doubles nothing."""
+    scope = call.user(query.user_id)
+    if call.headers.get("content-type", "").lower().startswith("multipart/"):
+        raise InvalidInput("Send the file as the body itself, not in a form: `curl --data-binary @FILE`.", "body")
+    with files.scratch_file(call.runtime) as file:
+        try:
+            async for chunk in call.stream():
+                await run_in_threadpool(file.write, chunk)
+        except ClientDisconnect:
+            raise InvalidInput("The upload was cut off, and nothing was stored. Send it again.", "body") from None
+        intake = await run_in_threadpool(files.store_file, call.runtime, scope, file, query.filename, query.extract)
+    return intake.receipt()

@@ -1,0 +1,186 @@
+"""Store a file's conversations, each in its own commit, so that the same file can be given again at any point."""
+
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+import sqlalchemy as sa
+
+from memlayer import limits
+from memlayer.errors import InvalidInput, TooLarge, Unavailable
+from memlayer.fields import storable
+from memlayer.operations import running
+from memlayer.operations.ingest import Post, keyed_hash, message_digest, store_post
+from memlayer.runtime import Runtime
+from memlayer.storage import jobs, transcripts
+from memlayer.storage.users import Owner, Scope
+from memlayer.transcripts.conversation import Conversation, PastLimit, Unreadable, places
+from memlayer.transcripts.decoding import CHUNK_BYTES
+from memlayer.transcripts.files import TOO_LARGE, read_file
+from memlayer.values import FileProblem, FileReceipt, Job
+
+if TYPE_CHECKING:
+    FileIn: TypeAlias = str | PathLike[str] | IO[bytes]
+else:
+    FileIn = Any  # `opened` checks it
+Progress = Callable[[float], None]
+ANOTHER_USERS = "Its user_id names another user. Import it for that user, or remove the field."
+TOO_MANY_PROBLEMS = f"Reading stopped after {limits.FILE_PROBLEMS:,} problems. Mend them, and give the file again."
+
+
+@dataclass
+class Intake:
+    """What became of a file."""
+
+    name: str
+    format: str = ""
+    conversations: int = 0
+    already_stored: int = 0
+    job_places: dict[str, str] = field(default_factory=dict)
+    faults: list[Unreadable] = field(default_factory=list)
+
+    def receipt(self) -> FileReceipt:
+        problems = [FileProblem(place=self.place(fault), message=fault.message) for fault in self.faults]
+        return FileReceipt(
+            format=self.format, conversations=self.conversations, job_ids=list(self.job_places), problems=problems
+        )
+
+    def place(self, fault: Unreadable) -> str:
+        return str(storable(places(self.name, fault.place))) or "the file"
+
+
+def ingest_file(runtime: Runtime, scope: Scope, source: FileIn, extract: bool, wait: bool) -> FileReceipt:
+    with opened(runtime, source) as file:
+        intake = store_file(runtime, scope, file, "", extract)
+    if wait:
+        deque(finish_jobs(runtime, scope, intake), maxlen=0)
+    return intake.receipt()
+
+
+def store_file(
+    runtime: Runtime, scope: Scope, file: IO[bytes], name: str, extract: bool, on_progress: Progress = lambda _: None
+) -> Intake:
+    """Raises if nothing in the file could be read."""
+    intake = Intake(name)
+    for found in read_file(file, on_progress):
+        if isinstance(found, Unreadable):
+            intake.faults.append(found)
+        elif found.user_id not in (None, scope.user_id):
+            intake.faults.append(Unreadable(ANOTHER_USERS, found.place))
+        else:
+            _store(runtime, scope, found, extract, intake)
+        if len(intake.faults) >= limits.FILE_PROBLEMS:
+            intake.faults.append(Unreadable(TOO_MANY_PROBLEMS))
+            break
+    if not intake.conversations:
+        raise _refusal(intake)
+    return intake
+
+
+def finish_jobs(runtime: Runtime, scope: Scope, intake: Intake) -> Iterator[Job]:
+    """Gives each job as it ends. One that failed becomes a problem of its conversation."""
+    for job_id, place in intake.job_places.items():
+        job = running.finish(runtime, scope, job_id)
+        if job.status == "failed":
+            intake.faults.append(Unreadable(f"It is stored, but its job failed: {job.error}", place))
+        yield job
+
+
+@contextmanager
+def scratch_file(runtime: Runtime) -> Iterator[IO[bytes]]:
+    """It has no name, so not even a crash leaves it behind. The system's own folder for these may be memory."""
+    try:
+        with tempfile.TemporaryFile(dir=runtime.database.folder) as file:
+            yield file
+    except OSError as error:
+        raise Unavailable(f"The file could not be held in the data folder: {error.strerror}. Check its disk.") from None
+
+
+@contextmanager
+def opened(runtime: Runtime, source: FileIn) -> Iterator[IO[bytes]]:
+    """A path or a stream as a file that can be read twice, which a pipe cannot."""
+    if isinstance(source, str | PathLike):
+        with _open(source) as stream, opened(runtime, stream) as file:
+            yield file
+    elif not hasattr(source, "read") or not isinstance(source.read(0), bytes):
+        raise InvalidInput('file: must be a path, or a file opened with "rb".', "file")
+    elif source.seekable():
+        yield source
+    else:
+        with scratch_file(runtime) as file:
+            while chunk := source.read(CHUNK_BYTES):
+                file.write(chunk)
+                if file.tell() > limits.FILE_BYTES:
+                    raise TooLarge(TOO_LARGE, "file")
+            yield file
+
+
+def _open(path: str | PathLike[str]) -> IO[bytes]:
+    try:
+        return open(path, "rb")
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", "not a path")
+        raise InvalidInput(f"Cannot open {str(path)[:200]!r}: {cause}. Check the path.", "file") from None
+
+
+def _refusal(intake: Intake) -> InvalidInput:
+    first, *others = intake.faults or [Unreadable("It holds no messages.")]
+    more = f" Nothing else could be read either; problems in all: {len(intake.faults):,}." if others else ""
+    kind = TooLarge if isinstance(first, PastLimit) else InvalidInput
+    return kind(f"{intake.place(first)}: {first.message}{more}", "file")
+
+
+def _store(runtime: Runtime, scope: Scope, chat: Conversation, extract: bool, intake: Intake) -> None:
+    post = Post(chat.messages, chat.transcript_id, chat.occurred_at, chat.ttl_seconds, extract and chat.extract)
+    with runtime.writing(scope) as (connection, owner):
+        post, known = _placed(connection, owner, post)
+        if 0 < known < len(post.messages):  # the earlier part may be stored for search alone, or have failed
+            earlier = _queue(connection, owner, replace(post, messages=post.messages[:known]))
+            intake.job_places |= {} if earlier.status == "done" else {earlier.id: chat.place}
+        intake.job_places[_queue(connection, owner, post).id] = chat.place
+    runtime.job_queued.set()
+    intake.format = chat.format if intake.format in ("", chat.format) else "mixed"
+    intake.conversations += 1
+    intake.already_stored += known >= len(post.messages)
+
+
+def _queue(connection: sa.Connection, owner: Owner, post: Post) -> Job:
+    job = store_post(connection, owner, post)
+    if job.status == "failed":
+        jobs.requeue_failed(connection, owner, job.id)
+    return job
+
+
+def _placed(connection: sa.Connection, owner: Owner, post: Post) -> tuple[Post, int]:
+    """The post under an id where it rewrites nothing, and how many messages are stored there.
+
+    A conversation with an id that parts from the stored one is a new branch, and only what follows the fork is kept
+    again. One with no id is known by its opening; if it then parts from the stored one, it is another conversation.
+    """
+    messages, digests = post.messages, [message_digest(owner, message) for message in post.messages]
+    opening = next((count for count, message in enumerate(messages, 1) if message.role == "user"), 1)
+    root = name = post.transcript_id or f"file_{_tag(owner, str(post.occurred_at), digests[:opening])}"
+    while (fork := _fork(stored := _stored(connection, owner, name), digests)) is not None:
+        name = f"{root[:200]}~{_tag(owner, name, digests[: fork + 1])}"
+        if post.transcript_id:
+            messages, digests = messages[fork:], digests[fork:]
+    began = post.occurred_at if len(messages) == len(post.messages) else messages[0].occurred_at or post.occurred_at
+    return replace(post, messages=messages, transcript_id=name, occurred_at=began), len(stored)
+
+
+def _stored(connection: sa.Connection, owner: Owner, transcript_id: str) -> list[bytes]:
+    found = transcripts.find(connection, owner, transcript_id)
+    return transcripts.digests(connection, owner, found.pk) if found else []
+
+
+def _fork(stored: Sequence[bytes], read: Sequence[bytes]) -> int | None:
+    return next((index for index, (old, new) in enumerate(zip(stored, read, strict=False)) if old != new), None)
+
+
+def _tag(owner: Owner, seed: str, digests: Sequence[bytes]) -> str:
+    # Keyed, or an id would confirm a guess at words that were erased.
+    return keyed_hash(owner, [seed, b"".join(digests).hex()]).hex()[:20]
