@@ -13,13 +13,14 @@ from api.mcp_http import McpEndpoint
 from api.metrics import Metrics
 from api.observer import Observer
 from api.proxy import route as proxy
-from api.routes import ingest, memories, metrics, page, portability, recall, service, transcripts
+from api.routes import files, ingest, memories, metrics, page, portability, recall, service, transcripts
 from memlayer.operations.upkeep import Upkeep
 from memlayer.runtime import Runtime
 from workers import worker_for
 
 ROUTERS = [
     ingest.router,
+    files.router,
     recall.router,
     portability.router,  # before /memories/{card_id}
     memories.router,

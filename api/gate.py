@@ -18,7 +18,10 @@ from memlayer.runtime import Runtime
 
 PUBLIC_PATHS = frozenset({"/", "/health", "/docs", "/openapi.json", "/ui", "/favicon.ico"})
 PUBLIC_PREFIXES = ("/ui/",)
-BODY_LIMITS: dict[str, int] = {"/memories/import": limits.IMPORT_BYTES}  # by path, where it is not the usual one
+BODY_LIMITS: dict[str, int] = {
+    "/ingest/file": limits.FILE_BYTES,
+    "/memories/import": limits.IMPORT_BYTES,
+}  # by path, where it is not the usual one
 log = logging.getLogger("memlayer")
 
 

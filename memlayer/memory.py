@@ -24,7 +24,7 @@ from memlayer.fields import (
     Ttl,
     checked,
 )
-from memlayer.operations import access, cards, erasure, exporting, importing, jobs, running, transcripts
+from memlayer.operations import access, cards, erasure, exporting, files, importing, jobs, running, transcripts
 from memlayer.operations.ingest import Post, ingest
 from memlayer.operations.recall import Ask, recall
 from memlayer.operations.search import search
@@ -36,6 +36,7 @@ from memlayer.transcripts.message import MessagesIn
 from memlayer.values import (
     Card,
     CardEvent,
+    FileReceipt,
     ImportReport,
     Job,
     Page,
@@ -87,6 +88,11 @@ class Memory:
         scope = self._scope(user_id)
         job = ingest(self._runtime, scope, Post(messages, transcript_id, occurred_at, ttl_seconds, extract))  # type: ignore[arg-type]
         return Receipt.of(running.finish(self._runtime, scope, job.id) if wait else job, whole=wait)
+
+    @checked
+    def ingest_file(self, user_id: Id, file: files.FileIn, *, extract: Flag = True, wait: Flag = True) -> FileReceipt:
+        """Learn from a path or a binary file, whose format is detected. Look at the receipt's `problems`."""
+        return files.ingest_file(self._runtime, self._scope(user_id), file, extract, wait)
 
     @checked
     def recall(

@@ -145,6 +145,18 @@ class ImportReport(BaseModel):
     warnings: list[str] = []
 
 
+class FileProblem(BaseModel):
+    place: str = Field(examples=['conversations.json, conversation 7 ("Trip"), message 2'])
+    message: str = Field(examples=["It has no role. Use user, assistant, system or tool."])
+
+
+class FileReceipt(BaseModel):
+    format: str = Field(description="What the file was taken for.", examples=["chatgpt"])
+    conversations: int = Field(description="How many were read, with those that were stored already.")
+    job_ids: list[str]
+    problems: list[FileProblem] = Field(description="What could not be read. The rest is stored.")
+
+
 class Token(BaseModel):
     token: str
     url: str = Field(description="The link that opens this user's page.")

@@ -66,6 +66,8 @@ def _learn(runtime: "Runtime", scope: "Scope", intake: "Intake") -> int:
 
 def _print_summary(intake: "Intake", cards: int | None) -> None:
     counts = [intake.conversations, intake.already_stored, "-" if cards is None else cards, len(intake.faults)]
-    print_table(["Format", "Conversations", "Already stored", "Cards from them", "Problems"], [[intake.format, *counts]])
+    print_table(
+        ["Format", "Conversations", "Already stored", "Cards from them", "Problems"], [[intake.format, *counts]]
+    )
     if cards is None:
         say("The jobs are queued. A server runs them, and so does this command without --no-wait.")

@@ -13,7 +13,10 @@ from memlayer.fields import Name
 from memlayer.operations import files
 from memlayer.values import FileReceipt
 
-RAW_BODY = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+RAW_BODY = {
+    "required": True,
+    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+}
 router = new_router("ingest")
 
 

@@ -48,7 +48,9 @@ def chosen_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     chosen = [member for member, path in files.items() if EXPORTED.fullmatch(path.name)]
     chosen = chosen or [member for member, path in files.items() if path.suffix.lower() in SUFFIXES]
     if not chosen:
-        raise Unreadable("The zip holds no conversations.json, nor any JSON or text file. If it holds a zip, give that.")
+        raise Unreadable(
+            "The zip holds no conversations.json, nor any JSON or text file. If it holds a zip, give that."
+        )
     _refuse_expansion(chosen)
     return sorted(chosen, key=lambda member: member.filename)
 

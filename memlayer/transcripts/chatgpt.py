@@ -42,7 +42,9 @@ def read_chatgpt(chat: Fields) -> Conversation | None:
 
 
 def _parents(nodes: dict[str, Fields]) -> dict[str, str | None]:
-    listed = {str(child): key for key, node in nodes.items() for child in a_list(node.get("children") or [], "`children`")}
+    listed = {
+        str(child): key for key, node in nodes.items() for child in a_list(node.get("children") or [], "`children`")
+    }
     return {key: id_of(node, "parent") or listed.get(key) for key, node in nodes.items()}
 
 

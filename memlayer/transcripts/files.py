@@ -18,7 +18,9 @@ from memlayer.transcripts.plain_text import LABEL, read_plain_text
 
 HEAD_CHUNKS = 4
 TITLE_LINES = 10
-JSON_START = re.compile(r"""^[^\S\n]{0,80}(\{\s*["'}]|\[\s*[\[{\]])|\A\s*[\[{](?![^\n]*\w[\]}][^\S\n]*\n)""", re.MULTILINE)
+JSON_START = re.compile(
+    r"""^[^\S\n]{0,80}(\{\s*["'}]|\[\s*[\[{\]])|\A\s*[\[{](?![^\n]*\w[\]}][^\S\n]*\n)""", re.MULTILINE
+)
 TOO_LARGE = f"The file is larger than {limits.FILE_BYTES // 2**20} MiB. Of a zip, give only its conversations.json."
 UNKNOWN_FORMAT = (
     "This is not a format that memlayer reads. Give a ChatGPT or Claude export, JSON or JSON Lines of chat messages, "
@@ -79,7 +81,9 @@ def _read_text(text: Text) -> Iterator[Found]:
         raise Unreadable(UNKNOWN_FORMAT, "line 1")
     else:
         body, line = lambda: decoding.after(text(), start), head.count("\n", 0, start) + 1
-        yield from json_conversations(line_records(body(), line) if _is_lines(head[start:]) else json_records(body, line))
+        yield from json_conversations(
+            line_records(body(), line) if _is_lines(head[start:]) else json_records(body, line)
+        )
 
 
 def _json_start(head: str) -> int | None:
