@@ -16,10 +16,13 @@ from memlayer.errors import (
 from memlayer.values import Card, Job, Page, Recall, Receipt, Search
 
 if TYPE_CHECKING:
+    from memlayer.client.clients import AsyncClient, Client
     from memlayer.memory import Memory
 
 __all__ = [
+    "AsyncClient",
     "Card",
+    "Client",
     "Conflict",
     "Forbidden",
     "InvalidInput",
@@ -35,7 +38,12 @@ __all__ = [
     "Unauthorized",
     "Unavailable",
 ]
-_LOADED_ON_USE = {"Memory": "memlayer.memory"}  # SQLAlchemy and ONNX Runtime take half a second to import
+# SQLAlchemy and ONNX Runtime take half a second to import, and a client needs neither.
+_LOADED_ON_USE = {
+    "AsyncClient": "memlayer.client.clients",
+    "Client": "memlayer.client.clients",
+    "Memory": "memlayer.memory",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,55 @@
+"""`Memory`, over HTTP. Importing this loads neither the store nor the models."""
+
+from memlayer.client import operations
+from memlayer.client.connections import AsyncConnection, Connection, awaited, blocking
+
+
+class Client(Connection):
+    """A running server, with the methods, values and errors of `Memory`. It may be used from several threads.
+
+    `api_key` is a service key or a user token, and MEMLAYER_API_KEY unless given. `timeout` is in seconds.
+    """
+
+    ingest = blocking(operations.ingest)
+    recall = blocking(operations.recall)
+    search = blocking(operations.search)
+    list_memories = blocking(operations.list_memories)
+    add_memory = blocking(operations.add_memory)
+    get_memory = blocking(operations.get_memory)
+    update_memory = blocking(operations.update_memory)
+    delete_memory = blocking(operations.delete_memory)
+    memory_history = blocking(operations.memory_history)
+    restore_memory = blocking(operations.restore_memory)
+    erase = blocking(operations.erase)
+    list_transcripts = blocking(operations.list_transcripts)
+    get_transcript = blocking(operations.get_transcript)
+    delete_transcript = blocking(operations.delete_transcript)
+    list_jobs = blocking(operations.list_jobs)
+    get_job = blocking(operations.get_job)
+    retry_job = blocking(operations.retry_job)
+    run_jobs = blocking(operations.run_jobs)
+    create_token = blocking(operations.create_token)
+
+
+class AsyncClient(AsyncConnection):
+    """`Client`, with every method awaited."""
+
+    ingest = awaited(operations.ingest)
+    recall = awaited(operations.recall)
+    search = awaited(operations.search)
+    list_memories = awaited(operations.list_memories)
+    add_memory = awaited(operations.add_memory)
+    get_memory = awaited(operations.get_memory)
+    update_memory = awaited(operations.update_memory)
+    delete_memory = awaited(operations.delete_memory)
+    memory_history = awaited(operations.memory_history)
+    restore_memory = awaited(operations.restore_memory)
+    erase = awaited(operations.erase)
+    list_transcripts = awaited(operations.list_transcripts)
+    get_transcript = awaited(operations.get_transcript)
+    delete_transcript = awaited(operations.delete_transcript)
+    list_jobs = awaited(operations.list_jobs)
+    get_job = awaited(operations.get_job)
+    retry_job = awaited(operations.retry_job)
+    run_jobs = awaited(operations.run_jobs)
+    create_token = awaited(operations.create_token)

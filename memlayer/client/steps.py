@@ -1,0 +1,91 @@
+"""An operation as the requests that it makes, with no I/O, so that one description serves both clients."""
+
+import json
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, TypeVar
+from urllib.parse import quote
+
+import httpx2
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_jsonable_python
+
+from memlayer.errors import InvalidInput, MemlayerError, Unavailable
+
+T = TypeVar("T")
+Value = TypeVar("Value", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    path: str
+    query: dict[str, Any] = field(default_factory=dict)
+    body: bytes | None = None
+    slow: bool = False  # the server answers once a long piece of work has ended
+
+
+@dataclass(frozen=True)
+class Pause:
+    seconds: float
+
+
+Steps: TypeAlias = Generator[Request | Pause, Any, T]  # each request is sent back its answer's JSON
+
+
+def given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def segment(caller_id: str) -> str:
+    """Dots are escaped too, or the ids "." and ".." would be read as steps in the path."""
+    return quote(caller_id, safe="").replace(".", "%2E")
+
+
+def encoded(body: Any) -> bytes:
+    try:
+        return json.dumps(body, default=to_jsonable_python, allow_nan=False).encode()
+    except (TypeError, ValueError, RecursionError):
+        raise InvalidInput("The input must hold JSON values alone, and not be nested too deeply.", "body") from None
+
+
+def get(returns: type[Value], path: str, **query: Any) -> Steps[Value]:
+    return fetch(returns, Request("GET", path, given(**query)))
+
+
+def post(returns: type[Value], path: str, **body: Any) -> Steps[Value]:
+    return fetch(returns, Request("POST", path, body=encoded(given(**body))))
+
+
+def delete(path: str, **query: Any) -> Steps[None]:
+    yield Request("DELETE", path, given(**query))
+
+
+def fetch(returns: type[Value], request: Request) -> Steps[Value]:
+    answer = yield request
+    try:
+        return returns.model_validate(answer)
+    except ValidationError:
+        raise Unavailable("The server's answer has an unknown shape. Check the URL, or upgrade this client.") from None
+
+
+def answer_of(response: httpx2.Response) -> Any:
+    """The JSON of an answer. An error is raised as `Memory` would raise it."""
+    if response.status_code == 204:
+        return None
+    try:
+        answer = response.json()
+        if response.is_success:
+            return answer
+        problem = answer["error"]
+        kind = next((kind for kind in _kinds(MemlayerError) if kind.code == problem["code"]), MemlayerError)
+        error = kind(problem["message"], problem.get("field"))
+    except (ValueError, LookupError, TypeError):
+        error = Unavailable(f"The answer ({response.status_code}) is not memlayer's. Check the URL and any proxy.")
+    raise error
+
+
+def _kinds(base: type[MemlayerError]) -> Iterator[type[MemlayerError]]:
+    yield base
+    for kind in base.__subclasses__():
+        yield from _kinds(kind)
