@@ -13,7 +13,7 @@ from api.mcp_http import McpEndpoint
 from api.metrics import Metrics
 from api.observer import Observer
 from api.proxy import route as proxy
-from api.routes import files, ingest, memories, metrics, page, portability, recall, service, transcripts
+from api.routes import files, ingest, memories, metrics, page, portability, recall, service, threads, transcripts
 from memlayer.operations.upkeep import Upkeep
 from memlayer.runtime import Runtime
 from workers import worker_for
@@ -25,6 +25,7 @@ ROUTERS = [
     portability.router,  # before /memories/{card_id}
     memories.router,
     transcripts.router,
+    threads.router,
     service.router,
     metrics.router,
     page.router,

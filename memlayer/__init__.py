@@ -13,6 +13,7 @@ from memlayer.errors import (
     Unauthorized,
     Unavailable,
 )
+from memlayer.threads.values import Context, Thread, Usage
 from memlayer.values import Card, Job, Page, Recall, Receipt, Search
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ __all__ = [
     "Card",
     "Client",
     "Conflict",
+    "Context",
     "Forbidden",
     "InvalidInput",
     "Job",
@@ -35,8 +37,10 @@ __all__ = [
     "Recall",
     "Receipt",
     "Search",
+    "Thread",
     "Unauthorized",
     "Unavailable",
+    "Usage",
 ]
 # SQLAlchemy and ONNX Runtime take half a second to import, and a client needs neither.
 _LOADED_ON_USE = {

@@ -24,6 +24,7 @@ from memlayer.fields import (
     Ttl,
     checked,
 )
+from memlayer.memory_threads import ThreadMethods
 from memlayer.operations import access, cards, erasure, exporting, files, importing, jobs, running, transcripts
 from memlayer.operations.ingest import Post, ingest
 from memlayer.operations.recall import Ask, recall
@@ -49,7 +50,7 @@ from memlayer.values import (
 )
 
 
-class Memory:
+class Memory(ThreadMethods):
     """One tenant's memory, in this process, with no server. Its methods may be called from several threads.
 
     `settings` override the environment's: `llm_model="..."` for MEMLAYER_LLM_MODEL, and so on.

@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from queue import SimpleQueue
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -24,6 +25,7 @@ from memlayer.settings import Settings
 from memlayer.storage import schema, users
 from memlayer.storage.database import Database
 from memlayer.storage.users import Owner, Scope
+from memlayer.threads.asking import AskLog
 
 
 class Runtime:
@@ -39,6 +41,8 @@ class Runtime:
         self.encoder = Lazy(lambda: Encoder(settings.embedding_model))
         self.shelves = ShelfCache(self.database, self.encoder, settings.cache_megabytes)
         self.uses = UseLog()
+        self.asks = AskLog()
+        self.summary_calls: SimpleQueue[Literal["due", "stop"]] = SimpleQueue()  # to this process's summarizer
         self.job_queued = threading.Event()  # wakes this process's worker; it polls for other processes' jobs
 
     def prepare(self) -> None:

@@ -26,6 +26,8 @@ class Settings(BaseModel):
     job_attempts: int = Field(5, ge=1, le=20)
     retry_seconds: float = Field(2, ge=0, le=3600)
     lease_seconds: float = Field(15, gt=0, le=3600)
+    summary_every_turns: int = Field(4, ge=1, le=100)
+    thread_idle_seconds: float = Field(900, gt=0, le=365 * 86_400)
     cache_megabytes: int = Field(96, ge=1)
     rate_limit: float = Field(limits.REQUESTS_PER_SECOND, ge=0, le=1e9)
     retention_days: float | None = Field(None, gt=0, le=36_500)

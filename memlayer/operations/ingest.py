@@ -12,16 +12,15 @@ import sqlalchemy as sa
 from memlayer import clock
 from memlayer.errors import Conflict
 from memlayer.runtime import Runtime
-from memlayer.storage import archive, jobs, passages, transcripts, users
+from memlayer.storage import archive, jobs, passages, threads, transcripts, users
 from memlayer.storage.users import Owner, Scope
-from memlayer.tokens import estimate_tokens
+from memlayer.tokens import TOKENS_AROUND_A_MESSAGE, estimate_tokens
 from memlayer.transcripts import reposts, spans
 from memlayer.transcripts.message import SYSTEM_ROLES, Message
 from memlayer.transcripts.secrets import without_secrets
 from memlayer.values import Job
 
 RETRY_WINDOW_SECONDS = 600
-TOKENS_AROUND_A_MESSAGE = 4
 
 
 @dataclass(frozen=True)
@@ -97,6 +96,7 @@ def _transcript(connection: sa.Connection, owner: Owner, post: Post, digests: li
         transcript_id = transcript_id or _imported_id(connection, owner, post, since)
         transcript_id = transcript_id or f"chat_{fingerprint if any(times) else secrets.token_hex(10)}"
     if found := transcripts.find(connection, owner, transcript_id):
+        _refuse_thread(connection, owner, found.pk)
         return int(found.pk)
     began = post.occurred_at or post.messages[0].occurred_at or clock.now()
     return transcripts.insert(connection, owner, transcript_id, fingerprint, began)
@@ -125,6 +125,14 @@ def _with_recognised(
         message_digest(owner, new) if digest == reposts.NO_DIGEST and reposts.alike(old, new) else digest
         for digest, old, new in rows
     ]
+
+
+def _refuse_thread(connection: sa.Connection, owner: Owner, transcript_pk: int) -> None:
+    if threads.holds_transcript(connection, owner, transcript_pk):
+        raise Conflict(
+            "This transcript_id is a thread's. Add to it by POST /threads/{id}/messages, or use another transcript_id.",
+            "transcript_id",
+        )
 
 
 def _refuse_rewriting(stored: list[bytes], posted: list[bytes]) -> None:

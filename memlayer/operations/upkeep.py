@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from memlayer import clock
 from memlayer.errors import MemlayerError
+from memlayer.operations.summarizing import Summarizer
+from memlayer.operations.threads import finish_idle_threads
 from memlayer.runtime import Runtime
 from memlayer.storage import cards, chores, users
 
@@ -21,9 +23,11 @@ class Upkeep:
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="memlayer-upkeep", daemon=True)
         self._thread.start()
+        self._summarizer = Summarizer(runtime)
 
     def stop(self) -> None:
         """Ends with one last round."""
+        self._summarizer.stop()
         self._stopping.set()
         if threading.current_thread() is not self._thread:
             self._thread.join()
@@ -58,4 +62,4 @@ def follow_changes(runtime: Runtime) -> None:
             chores.settle(connection, owed)
 
 
-TASKS: list[Callable[[Runtime], None]] = [save_uses, follow_changes]
+TASKS: list[Callable[[Runtime], None]] = [save_uses, follow_changes, finish_idle_threads]

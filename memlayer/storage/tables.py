@@ -178,3 +178,61 @@ chores = _table(
     _required("owner_pk", Serial),
     _required("owner_uid", sa.Text),
 )
+
+# A thread's text is in `messages`, under a transcript of its own. Deleting that transcript deletes the thread.
+threads = _table(
+    "threads",
+    _parent("user_pk", "users", index=False),
+    _parent("transcript_pk", "transcripts", index=False),
+    _required("id", sa.Text),
+    _required("state", sa.JSON, default=dict),
+    _required("message_count", sa.Integer, default=0),
+    _required("turn_count", sa.Integer, default=0),
+    _required("turn_length", sa.Integer, default=0),
+    _required("unanswered", sa.Integer, default=0),
+    _required("history_tokens", sa.BigInteger, default=0),
+    _required("extracted_count", sa.Integer, default=0),  # the messages that have been handed to a job
+    sa.Column("job_id", sa.Text),  # the latest such job
+    sa.Column("finish_at", UtcTime, index=True),  # when it counts as idle; null once it is finished
+    _required("summary", sa.Text, default=""),
+    _required("summarized_turns", sa.Integer, default=0),
+    sa.Column("summary_due_at", UtcTime, index=True),  # null: up to date. Else the end of any lease or backoff
+    _required("summary_failures", sa.Integer, default=0),
+    sa.Column("summary_error", sa.Text),
+    _required("summary_usage", sa.JSON, default=dict),
+    _required("created_at", UtcTime),
+    _required("updated_at", UtcTime),
+    sa.UniqueConstraint("user_pk", "id"),
+    sa.UniqueConstraint("transcript_pk"),
+)
+
+thread_messages = _table(
+    "thread_messages",
+    _parent("thread_pk", "threads", index=False),
+    _required("position", sa.Integer),  # of the message, in the thread's transcript
+    _required("turn", sa.Integer),
+    _required("details", sa.JSON),  # all but its text: tool calls, their ids, pictures
+    sa.UniqueConstraint("thread_pk", "position"),
+    sa.Index(None, "thread_pk", "turn"),
+)
+
+# The appends that came with an idempotency key. Both columns are keyed hashes.
+thread_appends = _table(
+    "thread_appends",
+    _parent("thread_pk", "threads", index=False),
+    _required("key", sa.LargeBinary),
+    _required("digest", sa.LargeBinary),
+    sa.UniqueConstraint("thread_pk", "key"),
+)
+
+turn_costs = _table(
+    "turn_costs",
+    _parent("thread_pk", "threads", index=False),
+    _required("turn", sa.Integer),
+    _required("at", UtcTime),
+    _required("input_tokens", sa.BigInteger),
+    _required("output_tokens", sa.BigInteger),
+    _required("full_replay", sa.BigInteger),
+    _required("estimated", sa.Boolean),
+    sa.UniqueConstraint("thread_pk", "turn"),
+)

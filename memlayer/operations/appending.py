@@ -1,0 +1,84 @@
+"""Add messages to a thread, at a cost that does not depend on its length."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+
+import sqlalchemy as sa
+
+from memlayer import clock
+from memlayer.errors import Conflict
+from memlayer.operations.ingest import Post, add_messages, keyed_hash, message_digest
+from memlayer.operations.threads import info
+from memlayer.runtime import Runtime
+from memlayer.settings import Settings
+from memlayer.storage import costs, threads
+from memlayer.storage.tables import Record
+from memlayer.storage.users import Owner, Scope
+from memlayer.threads import chat
+from memlayer.threads.costs import spends
+from memlayer.threads.inputs import ProviderUsage, ThreadMessage
+from memlayer.threads.policies import turns_to_summarize
+from memlayer.threads.turns import Progress
+from memlayer.threads.values import ThreadInfo
+from memlayer.transcripts.secrets import without_secrets
+
+
+@dataclass(frozen=True)
+class Append:
+    messages: Sequence[ThreadMessage]
+    usage: ProviderUsage | None = None
+    idempotency_key: str | None = None
+
+
+def append_messages(runtime: Runtime, scope: Scope, thread_id: str, append: Append) -> ThreadInfo:
+    with runtime.writing(scope) as (connection, owner):
+        thread = threads.find_or_create(connection, owner, thread_id)
+        was_due = thread.summary_due_at
+        if not _is_retry(connection, owner, thread, append):
+            stages = store_messages(connection, owner, thread, append.messages, runtime.settings)
+            steps = zip(append.messages, pairwise(stages), strict=True)
+            replies = [step for message, step in steps if message.role == "assistant"]
+            asked = runtime.asks.latest(scope, thread_id)
+            costs.add(connection, thread, spends(replies, stages[-1], asked, append.usage))
+            thread = threads.find_or_create(connection, owner, thread_id)
+    if thread.summary_due_at and not was_due:
+        runtime.summary_calls.put("due")
+    return info(scope, thread)
+
+
+def store_messages(
+    connection: sa.Connection, owner: Owner, thread: Record, messages: Sequence[ThreadMessage], settings: Settings
+) -> list[Progress]:
+    """Gives the thread's progress before the messages, and after each."""
+    stages, rows = [threads.progress(thread)], []
+    for message in messages:
+        details = chat.blank_secrets(message.details)
+        stored = chat.assemble(message.role, message.name, without_secrets(message.content), details)
+        stages.append(stages[-1].after(stored, chat.tokens(stored)))
+        rows.append({"position": stages[-2].message_count, "turn": stages[-1].turn_count, "details": details})
+    digests = [message_digest(owner, message) for message in messages]
+    add_messages(connection, owner, thread.transcript_pk, Post(messages), digests, 0, offset=thread.message_count)
+    threads.add_details(connection, thread, rows)
+    times = {"updated_at": clock.now(), "finish_at": clock.after(settings.thread_idle_seconds)}
+    if turns_to_summarize(stages[-1].turn_count, thread.summarized_turns, settings.summary_every_turns):
+        times["summary_due_at"] = thread.summary_due_at or clock.now()
+    threads.update(connection, owner, thread.pk, **asdict(stages[-1]), **times)
+    return stages
+
+
+def _is_retry(connection: sa.Connection, owner: Owner, thread: Record, append: Append) -> bool:
+    if append.idempotency_key is None:
+        return False
+    key = keyed_hash(owner, [append.idempotency_key])
+    said = [[message.role, message.name, message.content, message.details] for message in append.messages]
+    digest = keyed_hash(owner, [json.dumps(said, sort_keys=True)])
+    if not (earlier := threads.append_digest(connection, thread, key)):
+        threads.note_append(connection, thread, key, digest)
+    elif earlier != digest:
+        raise Conflict(
+            "idempotency_key: was used in this thread for other messages. Give each append a key of its own.",
+            "idempotency_key",
+        )
+    return earlier is not None

@@ -1,0 +1,133 @@
+"""Queries on threads and their messages."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from memlayer import clock
+from memlayer.storage import paging, transcripts
+from memlayer.storage.tables import Record, messages, thread_appends, thread_messages, threads
+from memlayer.storage.tables import transcripts as transcript_rows
+from memlayer.storage.users import Owner, new_id
+from memlayer.threads.turns import Progress
+
+THREADS = sa.select(threads, transcript_rows.c.id.label("transcript_id")).select_from(
+    threads.join(transcript_rows, threads.c.transcript_pk == transcript_rows.c.pk)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ThreadLine:
+    position: int
+    turn: int
+    role: str
+    name: str | None
+    content: str
+    details: dict[str, Any]
+    occurred_at: datetime
+
+
+LINES = sa.select(*(thread_messages.c.get(one.name, messages.c.get(one.name)) for one in fields(ThreadLine)))
+
+
+def progress(thread: Record | None) -> Progress:
+    return Progress(*(getattr(thread, one.name) for one in fields(Progress))) if thread else Progress()
+
+
+def find(connection: sa.Connection, owner: Owner, thread_id: str) -> Record | None:
+    return connection.execute(THREADS.where(threads.c.user_pk == owner.pk, threads.c.id == thread_id)).first()
+
+
+def by_pk(connection: sa.Connection, owner: Owner, thread_pk: int) -> Record | None:
+    return connection.execute(THREADS.where(threads.c.user_pk == owner.pk, threads.c.pk == thread_pk)).first()
+
+
+def holds_transcript(connection: sa.Connection, owner: Owner, transcript_pk: int) -> bool:
+    query = sa.select(threads.c.pk).where(threads.c.user_pk == owner.pk, threads.c.transcript_pk == transcript_pk)
+    return connection.scalar(query) is not None
+
+
+def find_or_create(connection: sa.Connection, owner: Owner, thread_id: str) -> Record:
+    while not (thread := find(connection, owner, thread_id)):
+        now = clock.now()
+        # The transcript's id is random, so that it cannot be one that a caller chose.
+        transcript_pk = transcripts.insert(connection, owner, new_id("thread"), None, now)
+        row = {"user_pk": owner.pk, "transcript_pk": transcript_pk, "id": thread_id}
+        connection.execute(threads.insert(), row | {"created_at": now, "updated_at": now})
+    return thread
+
+
+def listing(connection: sa.Connection, owner: Owner, limit: int, cursor: str | None) -> Sequence[Record]:
+    query = paging.newest_first(THREADS.where(threads.c.user_pk == owner.pk), threads.c.pk, cursor)
+    return connection.execute(query.limit(limit)).all()
+
+
+def update(connection: sa.Connection, owner: Owner, thread_pk: int, **values: Any) -> None:
+    connection.execute(threads.update().where(threads.c.user_pk == owner.pk, threads.c.pk == thread_pk).values(values))
+
+
+def add_details(connection: sa.Connection, thread: Record, rows: list[dict[str, Any]]) -> None:
+    connection.execute(thread_messages.insert().values(thread_pk=thread.pk), rows)
+
+
+def read_turns(
+    connection: sa.Connection, owner: Owner, thread: Record, turns: range | Collection[int]
+) -> list[ThreadLine]:
+    """Only the messages that `thread` counts, so that they agree with it whatever was appended since."""
+    turn = thread_messages.c.turn
+    chosen = turn.between(turns.start, turns.stop - 1) if isinstance(turns, range) else turn.in_(turns)
+    return _lines(connection, owner, thread, chosen)
+
+
+def turns_at(connection: sa.Connection, thread: Record, positions: Collection[int]) -> dict[int, int]:
+    query = sa.select(thread_messages.c.position, thread_messages.c.turn).where(
+        thread_messages.c.thread_pk == thread.pk, thread_messages.c.position.in_(positions)
+    )
+    return {row.position: row.turn for row in connection.execute(query)}
+
+
+def append_digest(connection: sa.Connection, thread: Record, key: bytes) -> bytes | None:
+    this = (thread_appends.c.thread_pk == thread.pk, thread_appends.c.key == key)
+    digest: bytes | None = connection.scalar(sa.select(thread_appends.c.digest).where(*this))
+    return digest
+
+
+def note_append(connection: sa.Connection, thread: Record, key: bytes, digest: bytes) -> None:
+    connection.execute(thread_appends.insert(), {"thread_pk": thread.pk, "key": key, "digest": digest})
+
+
+def idle(connection: sa.Connection, limit: int) -> Sequence[Record]:
+    return _due(connection, threads.c.finish_at, limit)
+
+
+def awaiting_summary(connection: sa.Connection) -> Record | None:
+    return next(iter(_due(connection, threads.c.summary_due_at, 1)), None)
+
+
+def drop_summaries(connection: sa.Connection, owner: Owner) -> None:
+    """Have a user's summaries written again from the stored messages.
+
+    Call it in a transaction that also counts an erasure, which makes a summary that is under way start again.
+    """
+    summarized = threads.update().where(threads.c.user_pk == owner.pk, threads.c.summarized_turns > 0)
+    connection.execute(summarized.values(summary="", summarized_turns=0, summary_due_at=clock.now()))
+
+
+def _due(connection: sa.Connection, moment: sa.Column[datetime], limit: int) -> Sequence[Record]:
+    query = sa.select(threads.c.pk, threads.c.user_pk).where(moment <= clock.now())
+    return connection.execute(query.order_by(moment).limit(limit)).all()
+
+
+def _lines(connection: sa.Connection, owner: Owner, thread: Record, chosen: sa.ColumnElement[bool]) -> list[ThreadLine]:
+    # Bounds on the position, or an order by it, would make SQLite walk the whole thread in that index instead.
+    its_text = transcripts.in_transcript(owner, thread.transcript_pk) & (
+        messages.c.position == thread_messages.c.position + 0
+    )
+    query = LINES.select_from(thread_messages.join(messages, its_text))
+    lines = [
+        ThreadLine(*row) for row in connection.execute(query.where(thread_messages.c.thread_pk == thread.pk, chosen))
+    ]
+    return sorted((line for line in lines if line.position < thread.message_count), key=lambda line: line.position)

@@ -1,0 +1,36 @@
+"""A thread's exact values."""
+
+import json
+from typing import Any
+
+from memlayer import limits
+from memlayer.errors import TooLarge
+
+
+def patched(state: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = _merge(state, patch)
+    if len(as_text(merged)) > limits.STATE_CHARS:
+        raise TooLarge(
+            f"state: would be over {limits.STATE_CHARS:,} characters, and it goes into every context. Remove keys by "
+            "setting them to null, or store long text by /ingest.",
+            "state",
+        )
+    return merged
+
+
+def as_text(state: dict[str, Any]) -> str:
+    """With sorted keys, so that the same state always makes the same prompt."""
+    return json.dumps(state, ensure_ascii=False, sort_keys=True)
+
+
+def _merge(target: Any, patch: Any) -> Any:
+    """RFC 7396: objects merge, null removes, and anything else replaces."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(target) if isinstance(target, dict) else {}
+    for name, value in patch.items():
+        if value is None:
+            merged.pop(name, None)
+        else:
+            merged[name] = _merge(merged.get(name), value)
+    return merged
