@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from api.commands import backup, demo, ingest, keys, mcp, memories, portability, recall, reindex, serve, worker
+from api.commands import backup, chat, demo, ingest, keys, mcp, memories, portability, recall, reindex, serve, worker
 from api.commands.output import complain
 from memlayer.errors import MemlayerError
 
@@ -21,6 +21,7 @@ cli.command()(demo.demo)
 cli.command()(ingest.ingest)
 cli.command()(recall.recall)
 cli.command()(memories.memories)
+cli.command()(chat.chat)
 cli.command()(mcp.mcp)
 cli.command()(portability.export)
 cli.command("import")(portability.import_)

@@ -35,12 +35,19 @@ class Llm:
             shape = {"name": "reply", "strict": True, "schema": schema}
             options["response_format"] = {"type": "json_schema", "json_schema": shape}
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
+        return _content(self._counted(messages, usage, **options))
+
+    def chat(self, messages: list[dict[str, Any]], usage: LlmUsage) -> str:
+        """A reply for a person, to whom one that was cut off is still of use."""
+        return _content(self._counted(messages, usage), whole=False)
+
+    def _counted(self, messages: list[dict[str, Any]], usage: LlmUsage, **options: Any) -> Any:
         usage.calls += 1
         completion = self._create(model=self._model, messages=messages, **options)
         if spent := getattr(completion, "usage", None):
             usage.input_tokens += spent.prompt_tokens or 0
             usage.output_tokens += spent.completion_tokens or 0
-        return _content(completion)
+        return completion
 
     def _create(self, **request: Any) -> Any:
         import openai
@@ -60,11 +67,11 @@ class Llm:
             raise Unavailable("The LLM's endpoint did not answer with JSON. Check OPENAI_BASE_URL.") from None
 
 
-def _content(completion: Any) -> str:
+def _content(completion: Any, whole: bool = True) -> str:
     choices = getattr(completion, "choices", None)
     if not choices or not choices[0].message:
         raise Unavailable("The LLM's endpoint did not answer with a chat completion. Check OPENAI_BASE_URL.")
-    if choices[0].finish_reason == "length":
+    if whole and choices[0].finish_reason == "length":
         raise Unavailable("The LLM's reply was cut off at its token limit.")
     if choices[0].message.refusal:
         raise Unavailable("The LLM refused to answer.")

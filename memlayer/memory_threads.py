@@ -31,6 +31,7 @@ class ThreadMethods(ABC):
         idempotency_key: Id | None = None,
     ) -> ThreadInfo:
         """Add a turn's messages, with the provider's `usage`. A repeat with the same `idempotency_key` adds nothing."""
+        self._runtime.runs_thread_jobs = True
         append = Append(messages, usage, idempotency_key)  # type: ignore[arg-type]
         return append_messages(self._runtime, self._scope(user_id), thread_id, append)
 
@@ -53,6 +54,7 @@ class ThreadMethods(ABC):
         format: Format = "messages",
     ) -> Context:
         """What to send the model for a new message. It stores nothing: append the message with its reply."""
+        self._runtime.runs_thread_jobs = True
         ask = ContextAsk(message, system, policy, k, max_tokens, format)
         return context(self._runtime, self._scope(user_id), thread_id, ask)
 

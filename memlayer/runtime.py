@@ -43,6 +43,7 @@ class Runtime:
         self.uses = UseLog()
         self.asks = AskLog()
         self.summary_calls: SimpleQueue[Literal["due", "stop"]] = SimpleQueue()  # to this process's summarizer
+        self.runs_thread_jobs = False  # set by a `Memory` that keeps threads, which has no worker
         self.job_queued = threading.Event()  # wakes this process's worker; it polls for other processes' jobs
 
     def prepare(self) -> None:

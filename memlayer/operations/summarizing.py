@@ -1,9 +1,6 @@
 """Bring threads' summaries up to date: written outside any transaction, and kept if nothing was erased meanwhile."""
 
 import logging
-import queue
-import threading
-import time
 from collections import Counter
 from typing import Any
 
@@ -21,44 +18,8 @@ from memlayer.threads.policies import turns_to_summarize
 from memlayer.values import LlmUsage
 
 GROUPS_AT_ONCE = 8
-POLL_SECONDS, STOP_SECONDS, LONGEST_BACKOFF_SECONDS = 3.0, 10.0, 900.0
-LLM_THREADS = 4
+LONGEST_BACKOFF_SECONDS = 900.0
 log = logging.getLogger("memlayer")
-
-
-class Summarizer:
-    """Threads of its own, since an LLM may take minutes, and other upkeep should not wait for it."""
-
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime, self._stopped = runtime, False
-        count = LLM_THREADS if runtime.llm else 1
-        self._threads = [threading.Thread(target=self._run, name="memlayer-summary", daemon=True) for _ in range(count)]
-        for thread in self._threads:
-            thread.start()
-
-    def stop(self) -> None:
-        """Waits a while for the summaries that this process made due. The others are left for the next process."""
-        for _ in self._threads:
-            self._runtime.summary_calls.put("stop")
-        deadline = time.monotonic() + STOP_SECONDS
-        for thread in self._threads:
-            if thread is not threading.current_thread():
-                thread.join(max(0, deadline - time.monotonic()))
-        self._stopped = True
-
-    def _run(self) -> None:
-        while self._next_call() != "stop":
-            try:
-                while not self._stopped and summarize_next(self._runtime):
-                    pass
-            except Exception as error:  # noqa: BLE001 (the summary stays due, and this thread must outlive the fault)
-                log.error("Summaries will be tried again. %s", _cause(error))
-
-    def _next_call(self) -> str:
-        try:
-            return self._runtime.summary_calls.get(timeout=POLL_SECONDS)
-        except queue.Empty:  # another process may have left one, or a backoff may have ended
-            return "due"
 
 
 def summarize_next(runtime: Runtime) -> bool:
@@ -92,7 +53,7 @@ def _attempt(runtime: Runtime, owner: Owner, thread: Record) -> None:
     except Exception as error:  # noqa: BLE001 (whatever the fault, the thread's contexts report it)
         log.warning("A summary failed, and will be tried again: %s.", fault_place(error))
         backoff = min(runtime.settings.retry_seconds * 2 ** min(thread.summary_failures, 20), LONGEST_BACKOFF_SECONDS)
-        failure = {"summary_error": storable(_cause(error)), "summary_failures": thread.summary_failures + 1}
+        failure = {"summary_error": storable(cause(error)), "summary_failures": thread.summary_failures + 1}
         return _commit(runtime, owner, thread, usage, failure | {"summary_due_at": clock.after(backoff)})
     success = {"summary": text, "summarized_turns": turns.stop - 1, "summary_error": None, "summary_failures": 0}
     _commit(runtime, owner, thread, usage, success)
@@ -124,5 +85,5 @@ def _commit(runtime: Runtime, read_as: Owner, read: Record, usage: LlmUsage, out
         threads.update(connection, owner, thread.pk, **values | outcome)
 
 
-def _cause(error: Exception) -> str:
+def cause(error: Exception) -> str:
     return error.message if isinstance(error, MemlayerError) else f"A fault in memlayer: {fault_place(error)}."

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from memlayer import clock
 from memlayer.errors import MemlayerError
-from memlayer.operations.summarizing import Summarizer
+from memlayer.operations.thread_upkeep import ThreadUpkeep
 from memlayer.operations.threads import finish_idle_threads
 from memlayer.runtime import Runtime
 from memlayer.storage import cards, chores, users
@@ -23,11 +23,11 @@ class Upkeep:
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="memlayer-upkeep", daemon=True)
         self._thread.start()
-        self._summarizer = Summarizer(runtime)
+        self._thread_upkeep = ThreadUpkeep(runtime)
 
     def stop(self) -> None:
         """Ends with one last round."""
-        self._summarizer.stop()
+        self._thread_upkeep.stop()
         self._stopping.set()
         if threading.current_thread() is not self._thread:
             self._thread.join()

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from memlayer import clock
 from memlayer.storage import paging, transcripts
-from memlayer.storage.tables import Record, messages, thread_appends, thread_messages, threads
+from memlayer.storage.tables import Record, jobs, messages, thread_appends, thread_messages, threads
 from memlayer.storage.tables import transcripts as transcript_rows
 from memlayer.storage.users import Owner, new_id
 from memlayer.threads.turns import Progress
@@ -105,6 +105,12 @@ def idle(connection: sa.Connection, limit: int) -> Sequence[Record]:
 
 def awaiting_summary(connection: sa.Connection) -> Record | None:
     return next(iter(_due(connection, threads.c.summary_due_at, 1)), None)
+
+
+def users_awaiting_jobs(connection: sa.Connection) -> Sequence[int]:
+    of_threads = jobs.join(threads, jobs.c.transcript_pk == threads.c.transcript_pk)
+    due = jobs.c.status.in_(["queued", "running"]) & (jobs.c.due_at <= clock.now())
+    return connection.scalars(sa.select(jobs.c.user_pk).select_from(of_threads).where(due).distinct()).all()
 
 
 def drop_summaries(connection: sa.Connection, owner: Owner) -> None:
