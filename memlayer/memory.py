@@ -34,6 +34,7 @@ from memlayer.runtime import Runtime
 from memlayer.settings import Settings
 from memlayer.storage.users import DEFAULT_TENANT, Reach, Scope
 from memlayer.transcripts.message import MessagesIn
+from memlayer.transcripts.opening import FileIn
 from memlayer.values import (
     Card,
     CardEvent,
@@ -91,7 +92,7 @@ class Memory(ThreadMethods):
         return Receipt.of(running.finish(self._runtime, scope, job.id) if wait else job, whole=wait)
 
     @checked
-    def ingest_file(self, user_id: Id, file: files.FileIn, *, extract: Flag = True, wait: Flag = True) -> FileReceipt:
+    def ingest_file(self, user_id: Id, file: FileIn, *, extract: Flag = True, wait: Flag = True) -> FileReceipt:
         """Learn from a path or a binary file, whose format is detected. Look at the receipt's `problems`."""
         return files.ingest_file(self._runtime, self._scope(user_id), file, extract, wait)
 

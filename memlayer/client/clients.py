@@ -1,6 +1,6 @@
 """`Memory`, over HTTP. Importing this loads neither the store nor the models."""
 
-from memlayer.client import operations
+from memlayer.client import operations, threads, transfers
 from memlayer.client.connections import AsyncConnection, Connection, awaited, blocking
 
 
@@ -29,6 +29,17 @@ class Client(Connection):
     retry_job = blocking(operations.retry_job)
     run_jobs = blocking(operations.run_jobs)
     create_token = blocking(operations.create_token)
+    append_messages = blocking(threads.append_messages)
+    update_state = blocking(threads.update_state)
+    context = blocking(threads.context)
+    finish_thread = blocking(threads.finish_thread)
+    list_threads = blocking(threads.list_threads)
+    get_thread = blocking(threads.get_thread)
+    delete_thread = blocking(threads.delete_thread)
+    usage = blocking(threads.usage)
+    ingest_file = blocking(transfers.ingest_file)
+    export_user = blocking(transfers.export_user)
+    import_user = blocking(transfers.import_user)
 
 
 class AsyncClient(AsyncConnection):
@@ -53,3 +64,14 @@ class AsyncClient(AsyncConnection):
     retry_job = awaited(operations.retry_job)
     run_jobs = awaited(operations.run_jobs)
     create_token = awaited(operations.create_token)
+    append_messages = awaited(threads.append_messages)
+    update_state = awaited(threads.update_state)
+    context = awaited(threads.context)
+    finish_thread = awaited(threads.finish_thread)
+    list_threads = awaited(threads.list_threads)
+    get_thread = awaited(threads.get_thread)
+    delete_thread = awaited(threads.delete_thread)
+    usage = awaited(threads.usage)
+    ingest_file = awaited(transfers.ingest_file)
+    export_user = awaited(transfers.export_user)
+    import_user = awaited(transfers.import_user)

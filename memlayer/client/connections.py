@@ -4,14 +4,14 @@ import functools
 import inspect
 import os
 import time
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import IO, Any, Concatenate, ParamSpec, Self, TypeVar
 
 import anyio
 import httpx2
 
-from memlayer.client.steps import Pause, Request, Steps, answer_of
+from memlayer.client.steps import Pause, Request, Steps
 from memlayer.errors import Misconfigured, Unavailable
 
 P = ParamSpec("P")
@@ -19,6 +19,7 @@ T = TypeVar("T")
 DEFAULT_URL = "http://127.0.0.1:8765"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 TIMEOUT_SECONDS = 30.0
+CHUNK_BYTES = 1024 * 1024
 SLOW_SECONDS = 300  # longer than the server waits for a job
 KEEP_ALIVE_SECONDS = 4  # shorter than the server's, which could otherwise close a connection just as it is used
 
@@ -40,7 +41,7 @@ class Connection:
         if isinstance(step, Pause):
             return time.sleep(step.seconds)
         with _reaching(self._http.base_url):
-            return answer_of(self._http.send(_built(self._http, step)))
+            return self._http.send(_built(self._http, step, _chunks))
 
 
 class AsyncConnection:
@@ -60,7 +61,7 @@ class AsyncConnection:
         if isinstance(step, Pause):
             return await anyio.sleep(step.seconds)
         with _reaching(self._http.base_url):
-            return answer_of(await self._http.send(_built(self._http, step)))
+            return await self._http.send(_built(self._http, step, _chunks_awaited))
 
 
 def blocking(operation: Callable[P, Steps[T]]) -> Callable[Concatenate[Connection, P], T]:
@@ -125,10 +126,23 @@ def _address(url: str) -> httpx2.URL:
     raise Misconfigured(f"url: must be the server's address, such as {DEFAULT_URL}.", "url")
 
 
-def _built(http: httpx2.Client | httpx2.AsyncClient, request: Request) -> httpx2.Request:
+def _built(
+    http: httpx2.Client | httpx2.AsyncClient, request: Request, chunks: Callable[[IO[bytes]], Any]
+) -> httpx2.Request:
     usual = http.timeout.read
     timeout = httpx2.Timeout(usual, read=usual and usual + SLOW_SECONDS) if request.slow else http.timeout
-    return http.build_request(request.method, request.path, params=request.query, content=request.body, timeout=timeout)
+    body = request.body if isinstance(request.body, bytes | None) else chunks(request.body)
+    return http.build_request(request.method, request.path, params=request.query, content=body, timeout=timeout)
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    while chunk := file.read(CHUNK_BYTES):
+        yield chunk
+
+
+async def _chunks_awaited(file: IO[bytes]) -> AsyncIterator[bytes]:
+    while chunk := await anyio.to_thread.run_sync(file.read, CHUNK_BYTES):
+        yield chunk
 
 
 @contextmanager

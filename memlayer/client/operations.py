@@ -1,7 +1,11 @@
 """`Memory`'s methods as HTTP requests. Arguments are checked here too, so that they fail as they do there."""
 
-from memlayer.client.steps import Pause, Request, Steps, delete, encoded, fetch, get, given, post, segment
-from memlayer.errors import NotFound
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from memlayer.client.steps import Pause, Request, Steps, delete, encoded, fetch, get, given, post, segment, send
+from memlayer.errors import NotFound, RateLimited
 from memlayer.fields import (
     PAGE,
     UNCHANGED,
@@ -24,6 +28,7 @@ from memlayer.fields import (
 from memlayer.transcripts.message import MessagesIn
 from memlayer.values import Card, CardEvent, Job, Page, Recall, Receipt, Search, Token, Transcript, TranscriptSummary
 
+T = TypeVar("T")
 POLL = Pause(0.2)
 OTHER_ROUTES = ("erase", "export", "import")  # beside the cards, under /memories
 
@@ -142,7 +147,7 @@ def restore_memory(card_id: Id, *, user_id: Id | None = None) -> Steps[Card]:
 @checked
 def erase(user_id: Id, *, confirm: Flag = False) -> Steps[None]:
     """Erase everything about a user."""
-    yield Request("POST", "/memories/erase", body=encoded({"user_id": user_id, "confirm": confirm}))
+    yield from send(Request("POST", "/memories/erase", body=encoded({"user_id": user_id, "confirm": confirm})))
 
 
 @checked
@@ -195,7 +200,7 @@ def create_token(user_id: Id, *, ttl_seconds: Ttl | None = None) -> Steps[Token]
 def ended(job: Job) -> Steps[Job]:
     while not job.ended:
         yield POLL
-        job = yield from get_job(job.id, user_id=job.user_id)
+        job = yield from patiently(partial(get_job, job.id, user_id=job.user_id))
     return job
 
 
@@ -204,8 +209,17 @@ def drained(user_id: str | None) -> Steps[None]:
         yield from ended(pending)
 
 
+def patiently(poll: Callable[[], Steps[T]]) -> Steps[T]:
+    """The work is already accepted, so a rate limit slows the waiting and does not fail it."""
+    while True:
+        try:
+            return (yield from poll())
+        except RateLimited as error:
+            yield Pause(error.retry_after_seconds)
+
+
 def _newest_job(user_id: str | None, status: JobStatus) -> Steps[Job | None]:
-    page = yield from list_jobs(user_id, status=status, limit=1)
+    page = yield from patiently(partial(list_jobs, user_id, status=status, limit=1))
     return next(iter(page.items), None)
 
 

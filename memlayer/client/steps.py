@@ -3,14 +3,14 @@
 import json
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, TypeVar
+from typing import IO, Any, TypeAlias, TypeVar
 from urllib.parse import quote
 
 import httpx2
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from memlayer.errors import InvalidInput, MemlayerError, Unavailable
+from memlayer.errors import InvalidInput, MemlayerError, RateLimited, Unavailable
 
 T = TypeVar("T")
 Value = TypeVar("Value", bound=BaseModel)
@@ -21,7 +21,7 @@ class Request:
     method: str
     path: str
     query: dict[str, Any] = field(default_factory=dict)
-    body: bytes | None = None
+    body: bytes | IO[bytes] | None = None
     slow: bool = False  # the server answers once a long piece of work has ended
 
 
@@ -30,7 +30,7 @@ class Pause:
     seconds: float
 
 
-Steps: TypeAlias = Generator[Request | Pause, Any, T]  # each request is sent back its answer's JSON
+Steps: TypeAlias = Generator[Request | Pause, Any, T]  # each request is sent back its response
 
 
 def given(**fields: Any) -> dict[str, Any]:
@@ -58,31 +58,37 @@ def post(returns: type[Value], path: str, **body: Any) -> Steps[Value]:
 
 
 def delete(path: str, **query: Any) -> Steps[None]:
-    yield Request("DELETE", path, given(**query))
+    yield from send(Request("DELETE", path, given(**query)))
 
 
 def fetch(returns: type[Value], request: Request) -> Steps[Value]:
-    answer = yield request
+    answer = yield from send(request)
     try:
         return returns.model_validate(answer)
     except ValidationError:
         raise Unavailable("The server's answer has an unknown shape. Check the URL, or upgrade this client.") from None
 
 
-def answer_of(response: httpx2.Response) -> Any:
-    """The JSON of an answer. An error is raised as `Memory` would raise it."""
+def send(request: Request) -> Steps[Any]:
+    """Gives the answer's JSON. An error is raised as `Memory` would raise it."""
+    response: httpx2.Response = yield request
     if response.status_code == 204:
         return None
     try:
         answer = response.json()
         if response.is_success:
             return answer
-        problem = answer["error"]
-        kind = next((kind for kind in _kinds(MemlayerError) if kind.code == problem["code"]), MemlayerError)
-        error = kind(problem["message"], problem.get("field"))
+        error = _error(answer["error"], response.headers)
     except (ValueError, LookupError, TypeError):
         error = Unavailable(f"The answer ({response.status_code}) is not memlayer's. Check the URL and any proxy.")
     raise error
+
+
+def _error(problem: dict[str, Any], headers: httpx2.Headers) -> MemlayerError:
+    if problem["code"] == RateLimited.code:
+        return RateLimited(problem["message"], int(headers.get("retry-after", 1)))
+    kind = next((kind for kind in _kinds(MemlayerError) if kind.code == problem["code"]), MemlayerError)
+    return kind(problem["message"], problem.get("field"))
 
 
 def _kinds(base: type[MemlayerError]) -> Iterator[type[MemlayerError]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO
 
 import sqlalchemy as sa
 
@@ -21,12 +21,9 @@ from memlayer.storage.users import Owner, Scope
 from memlayer.transcripts.conversation import Conversation, PastLimit, Unreadable, places
 from memlayer.transcripts.decoding import CHUNK_BYTES
 from memlayer.transcripts.files import TOO_LARGE, read_file
+from memlayer.transcripts.opening import FileIn, check_binary, open_path
 from memlayer.values import FileProblem, FileReceipt, Job
 
-if TYPE_CHECKING:
-    FileIn: TypeAlias = str | PathLike[str] | IO[bytes]
-else:
-    FileIn = Any  # `opened` checks it
 Progress = Callable[[float], None]
 ANOTHER_USERS = "Its user_id names another user. Import it for that user, or remove the field."
 TOO_MANY_PROBLEMS = f"Reading stopped after {limits.FILE_PROBLEMS:,} problems. Mend them, and give the file again."
@@ -104,11 +101,11 @@ def scratch_file(runtime: Runtime) -> Iterator[IO[bytes]]:
 def opened(runtime: Runtime, source: FileIn) -> Iterator[IO[bytes]]:
     """A path or a stream as a file that can be read twice, which a pipe cannot."""
     if isinstance(source, str | PathLike):
-        with _open(source) as stream, opened(runtime, stream) as file:
+        with open_path(source) as stream, opened(runtime, stream) as file:
             yield file
-    elif not hasattr(source, "read") or not isinstance(source.read(0), bytes):
-        raise InvalidInput('file: must be a path, or a file opened with "rb".', "file")
-    elif source.seekable():
+        return
+    check_binary(source)
+    if source.seekable():
         yield source
     else:
         with scratch_file(runtime) as file:
@@ -117,14 +114,6 @@ def opened(runtime: Runtime, source: FileIn) -> Iterator[IO[bytes]]:
                 if file.tell() > limits.FILE_BYTES:
                     raise TooLarge(TOO_LARGE, "file")
             yield file
-
-
-def _open(path: str | PathLike[str]) -> IO[bytes]:
-    try:
-        return open(path, "rb")
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", "not a path")
-        raise InvalidInput(f"Cannot open {str(path)[:200]!r}: {cause}. Check the path.", "file") from None
 
 
 def _refusal(intake: Intake) -> InvalidInput:
