@@ -40,7 +40,7 @@ class Observer:
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         # The route's template, never the path, which may hold a caller's own ids.
-        route = getattr(scope.get("route"), "path", "other")
+        route = getattr(scope.get("route"), "path_format", "other")
         method = scope["method"] if scope["method"] in METHODS else "other"
         self._metrics.count(method, route, status, seconds)
         if log.isEnabledFor(logging.INFO):

@@ -78,24 +78,34 @@ class InProcessServer(Reachable):
         self._thread.join()
 
 
-class ServerProcess(Reachable):
-    """`memlayer serve`, as a user runs it. What it prints goes to `log`."""
+class Process:
+    """A command that runs until it is stopped. What it prints goes to `log`."""
 
-    def __init__(self, log, command=COMMAND, cwd=None, **environment):
-        super().__init__()
+    def __init__(self, log, command, cwd=None, **environment):
         self.log = Path(log)
         with self.log.open("w") as output:
-            variables = os.environ | {"MEMLAYER_API_KEY": KEY} | environment
             self.process = subprocess.Popen(
-                [*command, "serve", "--port", "0"], stdout=output, stderr=output, env=variables, cwd=cwd
+                command, stdout=output, stderr=output, env=os.environ | environment, cwd=cwd
             )
-        self.url = eventually(self._address, 300)
-        eventually(lambda: answers(f"{self.url}/health"))
 
-    def _address(self):
-        assert self.process.poll() is None, self.log.read_text()
-        found = re.search(r"listening on (http\S+)", self.log.read_text())
-        return found and found[1]
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def printed(self, pattern):
+        """Waits for it."""
+
+        def found():
+            assert self.process.poll() is None, self.log.read_text()
+            return re.search(pattern, self.log.read_text())
+
+        try:
+            return eventually(found, 300)
+        except BaseException:
+            self.kill()
+            raise
 
     def kill(self):
         self.process.kill()
@@ -104,6 +114,23 @@ class ServerProcess(Reachable):
     def stop(self):
         self.process.terminate()
         self.process.wait(60)
+
+
+class ServerProcess(Reachable, Process):
+    """`memlayer serve`, as a user runs it."""
+
+    def __init__(self, log, command=COMMAND, cwd=None, options=(), **environment):
+        Reachable.__init__(self)
+        serve = [*command, "serve", "--port", "0", *options]
+        Process.__init__(self, log, serve, cwd, **{"MEMLAYER_API_KEY": KEY} | environment)
+        self.url = self.printed(r"listening on (http\S+)")[1]
+        eventually(lambda: answers(f"{self.url}/health"))
+
+
+class WorkerProcess(Process):
+    def __init__(self, log, **environment):
+        super().__init__(log, [*COMMAND, "worker"], **environment)
+        self.printed("is running jobs")
 
 
 class ChromaServer(Reachable):
@@ -120,6 +147,10 @@ class ChromaServer(Reachable):
     def start(self):
         self._process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         eventually(lambda: answers(f"{self.url}/api/v2/heartbeat"))
+
+    def kill(self):
+        self._process.kill()
+        self._process.wait()
 
     def stop(self):
         self._process.terminate()
