@@ -21,7 +21,7 @@ def export_user(runtime: Runtime, scope: Scope) -> dict[str, Any]:
     save_uses(runtime)  # recent use bears on recall
     document: dict[str, Any] = {"format": FORMAT, "version": VERSION, "user_id": scope.user_id}
     document["exported_at"] = clock.now()
-    with archive.snapshot(runtime.database) as connection:
+    with runtime.database.snapshot() as connection:
         owner = users.find(connection, scope)
         for name, part in PARTS.items():
             document[name] = part(connection, owner) if owner else []

@@ -1,30 +1,17 @@
 """Queries that read and write a user's rows whole, for export and import."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
 
 from memlayer.storage.blanking import OUTDATED
-from memlayer.storage.database import Database
 from memlayer.storage.tables import Record, card_events, cards, passages, transcripts, users
 from memlayer.storage.users import Owner
 
 IDS_PER_QUERY = 5_000
-
-
-@contextmanager
-def snapshot(database: Database) -> Iterator[sa.Connection]:
-    """A connection whose statements all see the same moment, without holding up writers."""
-    with database.read() as connection:
-        if database.is_sqlite:
-            connection.exec_driver_sql("BEGIN")
-        else:
-            connection.execution_options(isolation_level="REPEATABLE READ")
-        yield connection
 
 
 def rows(connection: sa.Connection, owner: Owner, table: sa.Table) -> Sequence[Record]:
