@@ -158,6 +158,7 @@ def _shown(piece: Piece, most_chars: int) -> dict[str, str]:
 
 def _parse(reply: str) -> Proposal:
     answer = reply.rpartition("</think>")[2] if reply.lstrip()[:1] != "{" else reply
+    answer = "" if answer.lstrip().startswith("<think>") else answer  # JSON in an unended thought is only a draft
     try:
         return Proposal.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1])
     except ValidationError as error:
