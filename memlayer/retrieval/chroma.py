@@ -48,8 +48,8 @@ class ChromaIndex:
     def sync(self, shelf: Shelf[Any]) -> None:
         places, label = _places(shelf), _label(shelf)
         with self._reaching():
+            held = set(self._ask(shelf, "get", include=[])["ids"])
             collection = self._collection(shelf)
-            held = set(collection.get(where=label, include=[])["ids"])
             for names in _in_batches(held - places.keys()):
                 collection.delete(ids=names)
             for names in _in_batches(places.keys() - held):
@@ -68,10 +68,17 @@ class ChromaIndex:
 
     def _nearest(self, shelf: Shelf[Any], query: Floats) -> dict[str, float]:
         with self._reaching():
-            reply = self._collection(shelf).query(
-                [query], n_results=NEAREST, where=_label(shelf), include=["distances"]
-            )
+            reply = self._ask(shelf, "query", query_embeddings=[query], n_results=NEAREST, include=["distances"])
         return {name: 1 - distance for name, distance in zip(reply["ids"][0], reply["distances"][0], strict=True)}
+
+    def _ask(self, shelf: Shelf[Any], method: str, **request: Any) -> Any:
+        from chromadb.errors import NotFoundError
+
+        try:
+            return getattr(self._collection(shelf), method)(where=_label(shelf), **request)
+        except NotFoundError:  # the server lost its data, so the remembered collections are gone
+            self._collections = {}
+            return getattr(self._collection(shelf), method)(where=_label(shelf), **request)
 
     def _collection(self, shelf: Shelf[Any]) -> Any:
         name = f"{_shard(shelf.uid)}{shelf.vectors.shape[1]}"
