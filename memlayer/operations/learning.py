@@ -1,7 +1,7 @@
 """A job's work: extract and reconcile outside any transaction, then commit if nothing that it read has changed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import sqlalchemy as sa
@@ -29,9 +29,21 @@ RELATED_CARDS, RELATED_PER_SENTENCE = 20, 3
 REPLANS = 5
 
 
+@dataclass(frozen=True)
+class _Extracted:
+    extraction: Extraction
+    messages: list[SavedMessage]
+    shown: dict[str, str]  # the text of each card that the extractor saw
+
+    def still_holds(self, runtime: Runtime, owner: Owner, messages: list[SavedMessage]) -> bool:
+        """An LLM is paid again only if the words that it read were erased or edited meanwhile."""
+        now = runtime.shelves.cards(owner).rows if self.shown else []
+        return messages == self.messages and all(self.shown.get(card.id, card.text) == card.text for card in now)
+
+
 def learn(runtime: Runtime, claim: Claim, usage: LlmUsage) -> None:
     """Ends the job as done, unless it was erased or taken over meanwhile."""
-    extracted: tuple[list[SavedMessage], Extraction] | None = None
+    extracted: _Extracted | None = None
     for _ in range(REPLANS):
         with runtime.database.read() as connection:
             if not (owner := users.by_pk(connection, claim.user_pk)):
@@ -40,9 +52,9 @@ def learn(runtime: Runtime, claim: Claim, usage: LlmUsage) -> None:
             messages = _messages(connection, owner, claim) if claim.extracts else []
             has_speakers = len(transcripts.speakers(connection, owner, claim.transcript_pk)) > 1
         runtime.shelves.embed_passages(owner, unembedded)
-        if not extracted or extracted[0] != messages:  # an LLM is paid again only if the words were erased meanwhile
-            extracted = messages, _extract(runtime, owner, claim, messages, has_speakers, usage)
-        if _commit(runtime, owner, claim, _plan(runtime, owner, claim, extracted[1]), usage):
+        if not extracted or not extracted.still_holds(runtime, owner, messages):
+            extracted = _extract(runtime, owner, claim, messages, has_speakers, usage)
+        if _commit(runtime, owner, claim, _plan(runtime, owner, claim, extracted.extraction), usage):
             return
     raise Unavailable("The user's cards kept changing while this job ran.")
 
@@ -57,11 +69,18 @@ def _messages(connection: sa.Connection, owner: Owner, claim: Claim) -> list[Sav
 
 def _extract(
     runtime: Runtime, owner: Owner, claim: Claim, messages: list[SavedMessage], has_speakers: bool, usage: LlmUsage
-) -> Extraction:
+) -> _Extracted:
+    shown: dict[str, str] = {}
+
+    def related(texts: Sequence[str]) -> list[StoredCard]:
+        found = _related(runtime, owner, texts)
+        shown.update((card.id, card.text) for card in found)
+        return found
+
     earlier = [message for message in messages if message.position < claim.first_position]
-    excerpt = Excerpt(earlier, messages[len(earlier) :], has_speakers, lambda texts: _related(runtime, owner, texts))
+    excerpt = Excerpt(earlier, messages[len(earlier) :], has_speakers, related)
     is_listed = any(message.role == LISTED_ROLE for message in excerpt.new)
-    return (ListedExtractor() if is_listed else runtime.extractor).extract(excerpt, usage)
+    return _Extracted((ListedExtractor() if is_listed else runtime.extractor).extract(excerpt, usage), messages, shown)
 
 
 def _related(runtime: Runtime, owner: Owner, texts: Sequence[str]) -> list[StoredCard]:
