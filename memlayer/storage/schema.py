@@ -1,5 +1,6 @@
 """Bring a store up to this release's schema."""
 
+import threading
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -11,6 +12,7 @@ from memlayer.storage.database import Database
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = int.from_bytes(b"memlayer")
+_alembic = threading.Lock()  # it keeps the running migration in globals, even for different stores
 
 
 def revisions() -> list[str]:
@@ -60,7 +62,8 @@ def _upgrade(database: Database) -> None:
     config = Config(attributes={"database": database})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     try:
-        command.upgrade(config, "head")
+        with _alembic:
+            command.upgrade(config, "head")
     except sa.exc.ProgrammingError as error:
         cause = str(error.orig).splitlines()[0]
         raise Misconfigured(
