@@ -52,7 +52,8 @@ def handle_errors(app: FastAPI) -> None:
         if isinstance(error.__cause__, MemlayerError):  # raised while FastAPI was reading the body
             return error_response(error.__cause__)
         code, message = STATUS_ERRORS.get(error.status_code, ("error", error.detail))
-        return _response(error.status_code, Problem(code=code, message=message), dict(error.headers or {}))
+        field = "body" if error.status_code == 400 else None
+        return _response(error.status_code, Problem(code=code, message=message, field=field), dict(error.headers or {}))
 
 
 def _response(status: int, problem: Problem, headers: dict[str, str]) -> JSONResponse:
