@@ -155,6 +155,9 @@ class FileReceipt(BaseModel):
     conversations: int = Field(description="How many were read, with those that were stored already.")
     job_ids: list[str]
     problems: list[FileProblem] = Field(description="What could not be read. The rest is stored.")
+    imported: ImportReport | None = Field(
+        None, description="For a memlayer export or a mem0 listing.", exclude_if=lambda report: report is None
+    )
 
 
 class Token(BaseModel):

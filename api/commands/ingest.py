@@ -6,6 +6,7 @@ import typer
 
 from api.commands.options import AsJson, Tenant, User, open_runtime
 from api.commands.output import complain, print_json, print_table, say
+from api.commands.portability import summarise
 from api.commands.progress import progress
 from memlayer.fields import Id, checked
 
@@ -26,7 +27,8 @@ def ingest(
     """Learn from a file of conversations.
 
     It reads ChatGPT and Claude exports (the zip too), OpenAI messages and Responses items, LangChain message dicts,
-    ShareGPT, JSON Lines, and "User: / Assistant:" text. Running it again doubles nothing.
+    ShareGPT, JSON Lines, and "User: / Assistant:" text. A memlayer export or a mem0 listing is imported. Running it
+    again doubles nothing.
     """
     from memlayer.operations import files
     from memlayer.storage.users import Scope
@@ -40,7 +42,12 @@ def ingest(
         for fault in intake.faults:  # before the jobs, which can take hours
             complain(f"{intake.place(fault)}: {fault.message}")
         cards = _learn(runtime, scope, intake) if wait else None
-    print_json(intake.receipt()) if as_json else _print_summary(intake, cards)
+    if as_json:
+        print_json(intake.receipt())
+    elif intake.imported:
+        summarise(intake.imported)
+    else:
+        _print_summary(intake, cards)
     if intake.faults:
         raise typer.Exit(1)
 

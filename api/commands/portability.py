@@ -43,10 +43,10 @@ def import_(file: File, user: Recipient = None, tenant: Tenant = "default", as_j
         raise InvalidInput("The file does not say whose memory it is. Name the user with --user.")
     with open_memory(tenant) as memory, Console(stderr=True).status("Importing"):
         report = memory.import_user(user, data)
-    print_json(report) if as_json else _summarise(report)
+    print_json(report) if as_json else summarise(report)
 
 
-def _summarise(report: ImportReport) -> None:
+def summarise(report: ImportReport) -> None:
     counts = report.model_dump(exclude={"format", "user_id", "warnings"})
     parts = [f"{name.replace('_', ' ')}: {count}" for name, count in counts.items() if count or name == "cards"]
     say(f"Imported for {report.user_id}. {', '.join(parts).capitalize()}.")

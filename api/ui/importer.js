@@ -55,7 +55,7 @@ async function endedJobs(ids) {
 function report(file, receipt, jobs) {
   const failed = jobs.filter((job) => job.status === "failed");
   const problems = [...receipt.problems, ...failed.map((job) => ({ place: `Conversation ${job.transcript_id}`, message: job.error }))];
-  const learned = jobs.flatMap((job) => job.changes).filter((change) => change.action === "add").length;
+  const learned = jobs.flatMap((job) => job.changes).filter((change) => change.action === "add").length + (receipt.imported?.cards ?? 0);
   const summary = `${count(receipt.conversations, "conversation")}, ${count(learned, "card")}.`;
   async function retry() {
     for (const job of failed) await api.post(`${api.item("jobs", job.id)}/retry`);
@@ -64,6 +64,7 @@ function report(file, receipt, jobs) {
   fill(outcome, [
     el("b", {}, `Imported ${file.name}${problems.length ? `, with ${count(problems.length, "problem")}` : ""}`),
     el("p", {}, summary, " ", el("a", { class: "link", href: "#cards" }, "See your cards")),
+    ...(receipt.imported?.warnings ?? []).map((warning) => el("p", { class: "meta" }, warning)),
     problems.length > 0 && batched(problems, ({ place, message }) => el("li", { class: "problem" }, el("b", {}, place), ": ", message), "problems", { count: 0 }, 10),
     failed.length > 0 && button("Try the failed ones again", () => run(file, retry)),
   ]);

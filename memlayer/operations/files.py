@@ -2,27 +2,29 @@
 
 import tempfile
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import IO
+from typing import IO, Any
 
 import sqlalchemy as sa
 
 from memlayer import limits
 from memlayer.errors import InvalidInput, TooLarge, Unavailable
 from memlayer.fields import storable
-from memlayer.operations import running
-from memlayer.operations.ingest import Post, keyed_hash, message_digest, store_post
+from memlayer.operations import importing, running
+from memlayer.operations.ingest import Post, store_post
+from memlayer.operations.placing import placed
+from memlayer.portability.detection import memory_document
 from memlayer.runtime import Runtime
-from memlayer.storage import jobs, transcripts
-from memlayer.storage.users import Owner, Scope
-from memlayer.transcripts.conversation import Conversation, PastLimit, Unreadable, places
+from memlayer.storage import jobs
+from memlayer.storage.users import Owner, Reach, Scope
+from memlayer.transcripts.conversation import Conversation, PastLimit, Unreadable, places, quoted
 from memlayer.transcripts.decoding import CHUNK_BYTES
 from memlayer.transcripts.files import TOO_LARGE, read_file
 from memlayer.transcripts.opening import FileIn, check_binary, open_path
-from memlayer.values import FileProblem, FileReceipt, Job
+from memlayer.values import FileProblem, FileReceipt, ImportReport, Job
 
 Progress = Callable[[float], None]
 ANOTHER_USERS = "Its user_id names another user. Import it for that user, or remove the field."
@@ -39,11 +41,16 @@ class Intake:
     already_stored: int = 0
     job_places: dict[str, str] = field(default_factory=dict)
     faults: list[Unreadable] = field(default_factory=list)
+    imported: ImportReport | None = None
 
     def receipt(self) -> FileReceipt:
         problems = [FileProblem(place=self.place(fault), message=fault.message) for fault in self.faults]
         return FileReceipt(
-            format=self.format, conversations=self.conversations, job_ids=list(self.job_places), problems=problems
+            format=self.format,
+            conversations=self.conversations,
+            job_ids=list(self.job_places),
+            problems=problems,
+            imported=self.imported,
         )
 
     def place(self, fault: Unreadable) -> str:
@@ -62,6 +69,8 @@ def store_file(
     runtime: Runtime, scope: Scope, file: IO[bytes], name: str, extract: bool, on_progress: Progress = lambda _: None
 ) -> Intake:
     """Raises if nothing in the file could be read."""
+    if (document := memory_document(file)) is not None:
+        return _import(runtime, scope, importing.parse(document), name)
     intake = Intake(name)
     for found in read_file(file, on_progress):
         if isinstance(found, Unreadable):
@@ -116,6 +125,16 @@ def opened(runtime: Runtime, source: FileIn) -> Iterator[IO[bytes]]:
             yield file
 
 
+def _import(runtime: Runtime, scope: Scope, data: Any, name: str) -> Intake:
+    report = importing.import_user(runtime, scope, data)
+    intake = Intake(name, report.format, report.transcripts, imported=report)
+    if report.queued_jobs:
+        with runtime.database.read() as connection:
+            queued = jobs.listing(connection, Reach(scope.tenant, scope.user_id), "queued", report.queued_jobs, None)
+        intake.job_places = {job.id: f"conversation {quoted(job.transcript_id)}" for job in reversed(queued)}
+    return intake
+
+
 def _refusal(intake: Intake) -> InvalidInput:
     first, *others = intake.faults or [Unreadable("It holds no messages.")]
     more = f" Nothing else could be read either; problems in all: {len(intake.faults):,}." if others else ""
@@ -126,7 +145,7 @@ def _refusal(intake: Intake) -> InvalidInput:
 def _store(runtime: Runtime, scope: Scope, chat: Conversation, extract: bool, intake: Intake) -> None:
     post = Post(chat.messages, chat.transcript_id, chat.occurred_at, chat.ttl_seconds, extract and chat.extract)
     with runtime.writing(scope) as (connection, owner):
-        post, known = _placed(connection, owner, post)
+        post, known = placed(connection, owner, post)
         if 0 < known < len(post.messages):  # the earlier part may be stored for search alone, or have failed
             earlier = _queue(connection, owner, replace(post, messages=post.messages[:known]))
             intake.job_places |= {} if earlier.status == "done" else {earlier.id: chat.place}
@@ -142,34 +161,3 @@ def _queue(connection: sa.Connection, owner: Owner, post: Post) -> Job:
     if job.status == "failed":
         jobs.requeue_failed(connection, owner, job.id)
     return job
-
-
-def _placed(connection: sa.Connection, owner: Owner, post: Post) -> tuple[Post, int]:
-    """The post under an id where it rewrites nothing, and how many messages are stored there.
-
-    A conversation with an id that parts from the stored one is a new branch, and only what follows the fork is kept
-    again. One with no id is known by its opening; if it then parts from the stored one, it is another conversation.
-    """
-    messages, digests = post.messages, [message_digest(owner, message) for message in post.messages]
-    opening = next((count for count, message in enumerate(messages, 1) if message.role == "user"), 1)
-    root = name = post.transcript_id or f"file_{_tag(owner, str(post.occurred_at), digests[:opening])}"
-    while (fork := _fork(stored := _stored(connection, owner, name), digests)) is not None:
-        name = f"{root[:200]}~{_tag(owner, name, digests[: fork + 1])}"
-        if post.transcript_id:
-            messages, digests = messages[fork:], digests[fork:]
-    began = post.occurred_at if len(messages) == len(post.messages) else messages[0].occurred_at or post.occurred_at
-    return replace(post, messages=messages, transcript_id=name, occurred_at=began), len(stored)
-
-
-def _stored(connection: sa.Connection, owner: Owner, transcript_id: str) -> list[bytes]:
-    found = transcripts.find(connection, owner, transcript_id)
-    return transcripts.digests(connection, owner, found.pk) if found else []
-
-
-def _fork(stored: Sequence[bytes], read: Sequence[bytes]) -> int | None:
-    return next((index for index, (old, new) in enumerate(zip(stored, read, strict=False)) if old != new), None)
-
-
-def _tag(owner: Owner, seed: str, digests: Sequence[bytes]) -> str:
-    # Keyed, or an id would confirm a guess at words that were erased.
-    return keyed_hash(owner, [seed, b"".join(digests).hex()]).hex()[:20]

@@ -44,7 +44,7 @@ def store_post(connection: sa.Connection, owner: Owner, post: Post) -> Job:
     digests = [message_digest(owner, message) for message in post.messages]
     transcript_pk = _transcript(connection, owner, post, digests)
     stored = transcripts.digests(connection, owner, transcript_pk)
-    _refuse_rewriting(_with_recognised(connection, owner, transcript_pk, stored, post), digests)
+    _refuse_rewriting(with_recognised(connection, owner, transcript_pk, stored, post), digests)
     earlier_jobs = jobs.of_transcript(connection, owner, transcript_pk)
     if len(digests) > len(stored):
         add_messages(connection, owner, transcript_pk, post, digests, len(stored))
@@ -114,7 +114,7 @@ def _imported_id(connection: sa.Connection, owner: Owner, post: Post, since: dat
     return None
 
 
-def _with_recognised(
+def with_recognised(
     connection: sa.Connection, owner: Owner, transcript_pk: int, stored: list[bytes], post: Post
 ) -> list[bytes]:
     """The stored digests, with the posted message's own for each that was imported with blanks and is like it."""

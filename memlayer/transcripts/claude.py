@@ -39,6 +39,8 @@ def _kept(chat: Fields, turns: list[Fields]) -> list[int]:
 
 def _message(turn: Fields, index: int) -> Message:
     try:
+        if not turn.keys() & {"content", "text"}:
+            raise Unreadable("It has neither `content` nor `text`. Export it again.")
         # `text` repeats the parts with the thinking mixed in, so it serves only where there are no parts.
         return new_message(read_role(turn.get("sender")), turn.get("content") or turn.get("text"), time_of(turn))
     except Unreadable as error:

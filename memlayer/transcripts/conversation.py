@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from memlayer.errors import InvalidInput
 from memlayer.fields import Flag, Id, Time, Ttl, invalid_input, storable
-from memlayer.transcripts.decoding import BAD_BYTE
+from memlayer.transcripts.decoding import BAD_BYTE, NOT_UNICODE
 from memlayer.transcripts.message import Message, Messages
 
 Fields = dict[str, Any]
@@ -58,7 +58,7 @@ def new_message(role: str, content: Any, occurred_at: datetime | None = None, na
     except ValidationError as error:
         raise _worded(error) from None
     if BAD_BYTE in message.content or BAD_BYTE in (message.name or ""):
-        raise Unreadable("It holds bytes that are neither UTF-8 nor UTF-16. Save the file as UTF-8.")
+        raise Unreadable(NOT_UNICODE)
     return message
 
 

@@ -14,13 +14,13 @@ from memlayer.transcripts.conversation import Conversation, Found, PastLimit, Un
 from memlayer.transcripts.json_conversations import json_conversations
 from memlayer.transcripts.json_events import Text
 from memlayer.transcripts.json_records import json_records, line_records
-from memlayer.transcripts.plain_text import LABEL, read_plain_text
+from memlayer.transcripts.plain_text import has_turns, read_plain_text
 
 HEAD_CHUNKS = 4
 TITLE_LINES = 10
-JSON_START = re.compile(
-    r"""^[^\S\n]{0,80}(\{\s*["'}]|\[\s*[\[{\]])|\A\s*[\[{](?![^\n]*\w[\]}][^\S\n]*\n)""", re.MULTILINE
-)
+JSON_START = re.compile(r"""^[^\S\n]{0,80}(\{\s*["'}]|\[\s*[\[{\]])""", re.MULTILINE)
+ZIP_STARTS = ("PK\x03\x04", "PK\x05\x06")
+FENCE = "```"
 TOO_LARGE = f"The file is larger than {limits.FILE_BYTES // 2**20} MiB. Of a zip, give only its conversations.json."
 UNKNOWN_FORMAT = (
     "This is not a format that memlayer reads. Give a ChatGPT or Claude export, JSON or JSON Lines of chat messages, "
@@ -35,17 +35,25 @@ def read_file(file: IO[bytes], on_progress: Callable[[float], None] = lambda _: 
         if size > limits.FILE_BYTES:
             raise PastLimit(TOO_LARGE)
         file.seek(0)
-        if file.read(4) in (b"PK\x03\x04", b"PK\x05\x06"):
+        if file.read(4).decode("latin-1") in ZIP_STARTS:
             yield from _read_zip(file, on_progress)
         else:
-            for found in _read_text(partial(file_text, file)):
+            for found in _read_text(partial(_file_text, file)):
                 on_progress(file.tell() / size)
                 yield found
     except Unreadable as error:
         yield error
 
 
-def file_text(file: IO[bytes]) -> Iterator[str]:
+def json_text(file: IO[bytes]) -> Text | None:
+    """The file's JSON without its title, or None if it is not JSON."""
+    text = partial(_file_text, file)
+    head = _head(text)
+    start = None if head.startswith(ZIP_STARTS) else _json_start(head)
+    return None if start is None else _json_text(text, head, start)
+
+
+def _file_text(file: IO[bytes]) -> Iterator[str]:
     file.seek(0)
     return decoding.decoded(file)
 
@@ -71,27 +79,37 @@ def _within(found: Found, name: str) -> Found:
 
 
 def _read_text(text: Text) -> Iterator[Found]:
-    head = "".join(islice(text(), HEAD_CHUNKS))
+    head = _head(text)
     if not head.strip():
         raise Unreadable("The file is empty.")
-    label, start = LABEL.search(head), _json_start(head)
-    if label and (start is None or label.start() <= start):
+    if (start := _json_start(head)) is not None:
+        body, line = _json_text(text, head, start), head.count("\n", 0, start) + 1
+        records = line_records(body(), line) if _is_lines(head[start:]) else json_records(body, line)
+        yield from json_conversations(records)
+    elif has_turns(head):
         yield from filter(None, [read_plain_text(text())])
-    elif start is None:
-        raise Unreadable(UNKNOWN_FORMAT, "line 1")
     else:
-        body, line = lambda: decoding.after(text(), start), head.count("\n", 0, start) + 1
-        yield from json_conversations(
-            line_records(body(), line) if _is_lines(head[start:]) else json_records(body, line)
-        )
+        raise Unreadable(UNKNOWN_FORMAT, "line 1")
+
+
+def _head(text: Text) -> str:
+    return "".join(islice(text(), HEAD_CHUNKS))
 
 
 def _json_start(head: str) -> int | None:
     """Where the JSON begins, after any title."""
-    found = JSON_START.search(head)
-    if not found or len(_filled_lines(head[: found.start()], TITLE_LINES + 1)) > TITLE_LINES:
-        return None
-    return found.start()
+    if found := JSON_START.search(head):
+        title = head[: found.start()]
+        is_title = len(_filled_lines(title, TITLE_LINES + 1)) <= TITLE_LINES and not has_turns(title)
+        if is_title and title.count("[") + title.count("{") <= title.count("]") + title.count("}"):
+            return found.start()
+    return 0 if head.lstrip().startswith(("[", "{")) and not has_turns(head) else None
+
+
+def _json_text(text: Text, head: str, start: int) -> Text:
+    if FENCE in head[:start] and head.rstrip().endswith(f"\n{FENCE}"):  # as it is copied from a chat
+        return lambda: [head[start:].rstrip().removesuffix(FENCE)]
+    return lambda: decoding.after(text(), start)
 
 
 def _is_lines(head: str) -> bool:

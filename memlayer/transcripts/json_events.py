@@ -15,6 +15,7 @@ Text = Callable[[], Iterable[str]]  # gives the text from its start, each time t
 # Exports hold halves of emoji that were cut in two, which the parser refuses or joins to the next escape.
 ESCAPES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
 LONGEST_ESCAPE = len(r"\ud83d\ude00")
+DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 PARSER_FAULTS = (ijson.JSONError, ValueError, ArithmeticError)
 
 

@@ -9,11 +9,10 @@ import ijson
 from memlayer import limits
 from memlayer.transcripts import decoding
 from memlayer.transcripts.conversation import PastLimit, Unreadable
-from memlayer.transcripts.json_events import Event, Text, json_events
+from memlayer.transcripts.json_events import DEPTH_CHANGES, Event, Text, json_events
 from memlayer.transcripts.message_lists import is_message
 
 WRAPPING_FIELDS = ("conversations", "chats", "transcripts", "sessions", "threads", "data", "items")
-DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 TOO_BIG = (
     f"A conversation may take {limits.FILE_CONVERSATION_CHARS:,} characters and "
     f"{limits.FILE_CONVERSATION_VALUES:,} JSON values. Split it."

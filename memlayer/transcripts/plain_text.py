@@ -13,6 +13,7 @@ from memlayer.transcripts.conversation import (
     dated_in_order,
     new_conversation,
     new_message,
+    quoted,
 )
 from memlayer.transcripts.message import Message
 from memlayer.transcripts.roles import ROLES
@@ -30,6 +31,8 @@ LABEL = re.compile(
 DATE_LINE = re.compile(r"[\s#*=\[-]{0,12}(?P<named>date\**: ?\**)?(?P<date>.{6,60}?)[\s*=\]-]{0,12}", re.IGNORECASE)
 CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?( ?[AP]M)?", re.IGNORECASE)
 YEAR = re.compile(r"\d{4}|\d[/.-]\d\d?[/.-]\d")
+COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")  # in a log of a terminal
+OTHER_LABEL = re.compile(r"[*_]{0,2}([^\W\d][\w .-]{0,30})[*_]{0,2}:[*_]{0,2}\s")
 RULE = re.compile(r"\s*([-=*_]{3,})?\s*")
 
 
@@ -41,11 +44,26 @@ class Turn:
     lines: list[str]
 
 
+def has_turns(text: str) -> bool:
+    return bool(LABEL.search(COLOUR.sub("", text)))
+
+
 def read_plain_text(chunks: Iterable[str]) -> Conversation | None:
-    opening, turns = _turns(_whole(chunks).split("\n"))
+    opening, turns = _turns([line.rstrip() for line in COLOUR.sub("", _whole(chunks)).split("\n")])
     if not any(turn.role == "user" for turn in turns):
         raise Unreadable('No line starts with "User:", so it is unclear whose memory this is. Label their turns so.')
+    if not any(turn.role == "assistant" for turn in turns):
+        _refuse_unknown_speaker(turns)
     return new_conversation("text", dated_in_order(_messages(opening, turns)))
+
+
+def _refuse_unknown_speaker(turns: list[Turn]) -> None:
+    """Their words would pass for the user's."""
+    for turn in turns:
+        for number, line in enumerate(turn.lines[1:], turn.line + 1):
+            if (label := OTHER_LABEL.match(line)) and label[1].lower() != "date":
+                mend = 'If it is the assistant, write "Assistant:". If not, indent the line.'
+                raise Unreadable(f"{quoted(label[1])} may be another speaker. {mend}", f"line {number}")
 
 
 def _whole(chunks: Iterable[str]) -> str:
