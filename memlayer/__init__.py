@@ -10,6 +10,7 @@ from memlayer.errors import (
     MemlayerError,
     Misconfigured,
     NotFound,
+    RateLimited,
     Unauthorized,
     Unavailable,
 )
@@ -34,6 +35,7 @@ __all__ = [
     "Misconfigured",
     "NotFound",
     "Page",
+    "RateLimited",
     "Recall",
     "Receipt",
     "Search",
