@@ -4,7 +4,21 @@ import sys
 
 import typer
 
-from api.commands import backup, chat, demo, ingest, keys, mcp, memories, portability, recall, reindex, serve, worker
+from api.commands import (
+    backup,
+    chat,
+    compact,
+    demo,
+    ingest,
+    keys,
+    mcp,
+    memories,
+    portability,
+    recall,
+    reindex,
+    serve,
+    worker,
+)
 from api.commands.output import complain
 from memlayer.errors import MemlayerError
 
@@ -26,6 +40,7 @@ cli.command()(mcp.mcp)
 cli.command()(portability.export)
 cli.command("import")(portability.import_)
 cli.command()(reindex.reindex)
+cli.command()(compact.compact)
 cli.command()(backup.backup)
 cli.command()(backup.restore)
 cli.command()(backup.copy)

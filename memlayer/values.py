@@ -137,6 +137,7 @@ class ImportReport(BaseModel):
     user_id: str
     cards: int = Field(default=0, description="Added, or brought up to date.")
     transcripts: int = 0
+    threads: int = 0
     messages: int = 0
     merged: int = Field(default=0, description="mem0 rows that repeated a card.")
     superseded: int = Field(default=0, description="Cards that a later mem0 row ended.")

@@ -5,13 +5,26 @@ import json
 import pytest
 
 from memlayer import Conflict, InvalidInput, Memory
-from tests.helpers import INTRODUCTION, JANUARY, JUNE, assistant, card_about, post, run_command, tell, texts, user
+from tests.chats import talk
+from tests.helpers import (
+    INTRODUCTION,
+    JANUARY,
+    JUNE,
+    assistant,
+    card_about,
+    eventually,
+    post,
+    run_command,
+    tell,
+    texts,
+    user,
+)
 from tests.servers import InProcessServer
 
 
 @pytest.fixture
 def elsewhere(tmp_path):
-    with Memory(tmp_path / "elsewhere") as memory:
+    with Memory(tmp_path / "elsewhere", database_url="") as memory:
         yield memory
 
 
@@ -116,6 +129,43 @@ def test_messages_that_were_waiting_for_their_job_are_learned_from(memory, elsew
     assert texts(elsewhere) == ["Lives in London."]
 
 
+def test_a_thread_arrives_with_its_tool_calls_state_summary_and_usage(memory, elsewhere):
+    talk(memory, 20)
+    call = {"id": "c1", "type": "function", "function": {"name": "look", "arguments": "{}"}}
+    step = [
+        user("Look."),
+        assistant(None, tool_calls=[call]),
+        {"role": "tool", "tool_call_id": "c1", "content": "Done"},
+    ]
+    memory.append_messages("ana", "t", step)
+    memory.update_state("ana", "t", {"order": 7})
+    eventually(lambda: memory.export_user("ana")["threads"][0]["summary_due_at"] is None)
+    assert [elsewhere.import_user("ana", memory.export_user("ana")).threads for _ in range(2)] == [1, 0]
+    assert elsewhere.get_thread("ana", "t").summary
+    assert elsewhere.get_thread("ana", "t") == memory.get_thread("ana", "t")
+    assert contents(elsewhere) == contents(memory)
+
+
+def test_an_imported_thread_is_brought_up_to_date_and_can_go_on(memory, elsewhere):
+    for text in ("I live in London.", "Thanks."):
+        memory.append_messages("ana", "t", [user(text), assistant("Fine.")])
+        elsewhere.import_user("ana", memory.export_user("ana"))
+    assert elsewhere.append_messages("ana", "t", [user("Bye.")]).turn_count == 3
+    elsewhere.import_user("ana", memory.export_user("ana"))
+    elsewhere.finish_thread("ana", "t")
+    elsewhere.run_jobs()
+    assert (texts(elsewhere), elsewhere.get_thread("ana", "t").message_count) == (["Lives in London."], 5)
+
+
+def test_a_different_thread_with_the_same_id_is_kept_beside_it(memory):
+    memory.update_state("ana", "t", {"order": 1})
+    memory.update_state("ben", "t", {"order": 2})
+    for _ in range(2):
+        memory.import_user("ben", memory.export_user("ana"))
+    threads = memory.list_threads("ben").items
+    assert {one.id: memory.get_thread("ben", one.id).state["order"] for one in threads} == {"t": 2, "t~2": 1}
+
+
 @pytest.mark.parametrize(
     ("path", "value", "field"),
     [
@@ -129,10 +179,14 @@ def test_messages_that_were_waiting_for_their_job_are_learned_from(memory, elsew
         (["cards", 1, "sources", 0, "transcript_id"], "gone", "cards[1].sources[0].transcript_id"),
         (["transcripts", 0, "messages", 0, "occurred_at"], "soon", "transcripts[0].messages[0].occurred_at"),
         (["transcripts", 0, "jobs", 0, "stop_position"], 9, "transcripts[0].jobs[0].stop_position"),
+        (["threads", 0, "details"], [], "threads[0].details"),
+        (["threads", 0, "details", 0], {"tool_calls": 3}, "threads[0].details[0]"),
+        (["threads", 0, "details", 0], {"role": "system"}, "threads[0].details[0]"),
     ],
 )
 def test_a_bad_document_is_refused_whole_with_the_field_named(memory, path, value, field):
     tell(memory, INTRODUCTION)
+    memory.append_messages("ana", "t", [user("Hi")])
     part = document = memory.export_user("ana")
     for step in path[:-1]:
         part = part[step]
@@ -148,7 +202,7 @@ def test_the_routes_take_the_user_from_the_token_the_query_or_the_body(server, a
     document = server.client_for("ana").get("/memories/export").json()
     assert api.get("/memories/export").status_code == 422
     assert server.client_for("ben").get("/memories/export", params={"user_id": "ana"}).status_code == 404
-    with InProcessServer(data_dir=tmp_path / "elsewhere") as other:
+    with InProcessServer(data_dir=tmp_path / "elsewhere", database_url="") as other:
         service, cy = other.client(), other.client_for("cy")
         reports = [
             service.post("/memories/import", json=document),
@@ -175,6 +229,6 @@ def test_the_commands_move_a_user_to_another_store(memory, elsewhere, tmp_path):
     file = tmp_path / "ana.json"
     assert run_command("export", "-u", "ana", "-o", file).returncode == 0
     assert file.stat().st_mode & 0o077 == 0
-    imported = run_command("import", file, MEMLAYER_DATA_DIR=str(tmp_path / "elsewhere"))
+    imported = run_command("import", file, MEMLAYER_DATA_DIR=str(tmp_path / "elsewhere"), MEMLAYER_DATABASE_URL="")
     assert "Imported for ana" in imported.stdout, imported.stderr
     assert contents(elsewhere) == contents(memory)

@@ -35,7 +35,7 @@ def test_a_longer_listing_adds_only_its_new_rows_and_no_deleted_one(memory, tmp_
     rows = [*MOVED, row("User plays the cello", None)]
     memory.import_user("ana", rows)
     memory.delete_memory(card_about(memory, "vegetarian").id)
-    with Memory(tmp_path / "elsewhere") as elsewhere:
+    with Memory(tmp_path / "elsewhere", database_url="") as elsewhere:
         elsewhere.import_user("ana", memory.export_user("ana"))
         for store in (memory, elsewhere):
             report = store.import_user("ana", [row("User has a dog"), *rows])

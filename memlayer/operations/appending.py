@@ -8,8 +8,10 @@ from itertools import pairwise
 import sqlalchemy as sa
 
 from memlayer import clock
+from memlayer.erasing.codes import secrets_in
 from memlayer.errors import Conflict
 from memlayer.operations.ingest import Post, add_messages, keyed_hash, message_digest
+from memlayer.operations.scrubbing import scrub_echoes
 from memlayer.operations.threads import info
 from memlayer.runtime import Runtime
 from memlayer.settings import Settings
@@ -65,6 +67,8 @@ def store_messages(
     if turns_to_summarize(stages[-1].turn_count, thread.summarized_turns, settings.summary_every_turns):
         times["summary_due_at"] = thread.summary_due_at or clock.now()
     threads.update(connection, owner, thread.pk, **asdict(stages[-1]), **times)
+    if any(message.details for message in messages):  # a tool call may pass on a secret with no word to mark it
+        scrub_echoes(connection, owner, thread.transcript_pk, secrets_in(message.content for message in messages))
     return stages
 
 

@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from memlayer.extraction.comparing import NewFact
 from memlayer.extraction.reconcile import Add, Forget, Merge, Step, Supersede
-from memlayer.operations.erasure import erase_card
+from memlayer.operations.erasure import erase_cards
+from memlayer.operations.scrubbing import scrub_secrets
 from memlayer.storage import cards, users
-from memlayer.storage.blanking import blank_messages
 from memlayer.storage.cards import StoredCard
 from memlayer.storage.users import Owner
 from memlayer.transcripts.spans import Span
@@ -33,11 +33,12 @@ def touched_cards(plan: Plan) -> set[str]:
 def apply_plan(connection: sa.Connection, owner: Owner, plan: Plan) -> tuple[list[Change], list[str]]:
     """Gives the changes and the warnings for the job's record."""
     if plan.secrets:
-        blank_messages(connection, owner, plan.secrets)
+        scrub_secrets(connection, owner, plan.secrets)
     if not plan.steps:
         return [], list(plan.warnings)
     writer = _Writer(connection, owner, plan)
     changes = [change for step in plan.steps if (change := writer.take(step))]
+    writer.erase_forgotten()
     return changes, writer.warnings
 
 
@@ -45,6 +46,7 @@ class _Writer:
     def __init__(self, connection: sa.Connection, owner: Owner, plan: Plan) -> None:
         self._connection, self._owner, self._plan = connection, owner, plan
         self._revision = users.bump(connection, owner, cards=True)
+        self._forgotten: list[str] = []
         self.warnings = list(plan.warnings)
 
     def take(self, step: Step) -> Change | None:
@@ -57,6 +59,10 @@ class _Writer:
                 return self._supersede(self._card(step.card), self._card(step.by), step.at)
             case Forget():
                 return self._forget(self._plan.facts[step.request], step.card)
+
+    def erase_forgotten(self) -> None:
+        """Last, so that the job's new cards are among those whose words are spared."""
+        erase_cards(self._connection, self._owner, [self._card(card_id) for card_id in self._forgotten])
 
     def _add(self, new: NewFact) -> Change:
         fact, said = new.fact, new.fact.message.occurred_at
@@ -100,9 +106,10 @@ class _Writer:
                 "deleted. If a card is meant, delete it through /memories."
             )
             return None
-        blank_messages(self._connection, self._owner, {message.pk: [request.fact.span]})  # it repeats the fact
-        erase_card(self._connection, self._owner, self._card(card_id))
-        self._revision = users.bump(self._connection, self._owner, cards=True)
+        cards.add_source(
+            self._connection, self._card(card_id).pk, message.pk, *request.fact.span
+        )  # it repeats the fact
+        self._forgotten.append(card_id)
         return Change(action="delete", card_id=card_id)
 
     def _card(self, card_id: str) -> StoredCard:

@@ -8,7 +8,15 @@ from pydantic_core import to_jsonable_python
 
 from memlayer import clock
 from memlayer.operations.upkeep import save_uses
-from memlayer.portability.document import FORMAT, VERSION, ExportedEvent, ExportedJob, ExportedMessage
+from memlayer.portability.document import (
+    FORMAT,
+    VERSION,
+    ExportedCost,
+    ExportedEvent,
+    ExportedJob,
+    ExportedMessage,
+    ExportedThread,
+)
 from memlayer.runtime import Runtime
 from memlayer.storage import archive, cards, tables, users
 from memlayer.storage.cards import StoredCard
@@ -56,8 +64,22 @@ def _transcripts(connection: sa.Connection, owner: Owner) -> list[dict[str, Any]
     ]
 
 
+def _threads(connection: sa.Connection, owner: Owner) -> list[dict[str, Any]]:
+    transcript_ids = {row.pk: row.id for row in archive.rows(connection, owner, tables.transcripts)}
+    details, costs = archive.thread_parts(connection, owner)
+    return [
+        {name: getattr(row, name) for name in ExportedThread.model_fields if name in tables.threads.c}
+        | {
+            "transcript_id": transcript_ids[row.transcript_pk],
+            "details": [line.details for line in details[row.pk]],
+            "usage": _columns(ExportedCost, costs[row.pk]),
+        }
+        for row in archive.rows(connection, owner, tables.threads)
+    ]
+
+
 def _columns(model: type[BaseModel], rows: list[Record]) -> list[dict[str, Any]]:
     return [{name: getattr(row, name) for name in model.model_fields} for row in rows]
 
 
-PARTS = {"cards": _cards, "transcripts": _transcripts}
+PARTS = {"cards": _cards, "transcripts": _transcripts, "threads": _threads}

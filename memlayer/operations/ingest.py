@@ -10,14 +10,15 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from memlayer import clock
+from memlayer.erasing.codes import without_secrets_or_echoes
 from memlayer.errors import Conflict
+from memlayer.operations.scrubbing import scrub_echoes
 from memlayer.runtime import Runtime
 from memlayer.storage import archive, jobs, passages, threads, transcripts, users
 from memlayer.storage.users import Owner, Scope
 from memlayer.tokens import TOKENS_AROUND_A_MESSAGE, estimate_tokens
 from memlayer.transcripts import reposts, spans
 from memlayer.transcripts.message import SYSTEM_ROLES, Message
-from memlayer.transcripts.secrets import without_secrets
 from memlayer.values import Job
 
 RETRY_WINDOW_SECONDS = 600
@@ -69,7 +70,9 @@ def add_messages(
     """Adds the post's messages from `first` on. `offset` counts the stored messages that the post leaves out."""
     posted_at = post.occurred_at or clock.now()
     new = post.messages[first:]
-    contents = [without_secrets(message.content) for message in new]
+    contents, new_secrets = without_secrets_or_echoes([message.content for message in post.messages], first)
+    if first or offset:  # the assistant may have suggested the password before the user called it one
+        scrub_echoes(connection, owner, transcript_pk, new_secrets)
     costs = [estimate_tokens(content) + TOKENS_AROUND_A_MESSAGE for content in contents]
     rows = [
         {"position": offset + position, "role": message.role, "name": message.name, "content": content, "tokens": cost}

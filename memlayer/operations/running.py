@@ -15,8 +15,9 @@ from memlayer.operations.jobs import get_job
 from memlayer.operations.learning import learn
 from memlayer.runtime import Runtime
 from memlayer.storage import jobs, turns, users
+from memlayer.storage.blanking import without_details
 from memlayer.storage.jobs import Claim
-from memlayer.storage.users import Reach, Scope
+from memlayer.storage.users import Owner, Reach, Scope
 from memlayer.values import Job, LlmUsage
 
 POLL_SECONDS = 0.05
@@ -33,9 +34,9 @@ def run_next(runtime: Runtime, user_pk: int | None = None) -> bool:
     with runtime.database.write() as connection:
         owner = users.by_pk(connection, due.user_pk, lock=True)
         claim = owner and jobs.claim(connection, owner, runtime.settings.lease_seconds)
-    if claim:
+    if owner and claim:
         with _renewing(runtime, claim):
-            _attempt(runtime, claim)
+            _attempt(runtime, owner, claim)
     return True
 
 
@@ -78,17 +79,17 @@ def _ask_for_turn(runtime: Runtime, user_pk: int) -> None:
             turns.ask(connection, owner)
 
 
-def _attempt(runtime: Runtime, claim: Claim) -> None:
+def _attempt(runtime: Runtime, owner: Owner, claim: Claim) -> None:
     usage = LlmUsage(**claim.usage)
     try:
         if claim.attempts > runtime.settings.job_attempts:
             raise Unavailable("The process that ran this job stopped on every attempt.")
         learn(runtime, claim, usage)
     except Exception as error:  # noqa: BLE001 (whatever the fault, it goes on the job's record)
-        _record_failure(runtime, claim, error, usage)
+        _record_failure(runtime, owner, claim, error, usage)
 
 
-def _record_failure(runtime: Runtime, claim: Claim, error: Exception, usage: LlmUsage) -> None:
+def _record_failure(runtime: Runtime, claimed_by: Owner, claim: Claim, error: Exception, usage: LlmUsage) -> None:
     settings = runtime.settings
     outcome: dict[str, Any]
     if isinstance(error, Misconfigured) or claim.attempts >= settings.job_attempts:
@@ -99,7 +100,10 @@ def _record_failure(runtime: Runtime, claim: Claim, error: Exception, usage: Llm
         "Job %s, attempt %d: %s. It is now %s.", claim.id, claim.attempts, fault_place(error), outcome["status"]
     )
     with runtime.database.write() as connection:
-        jobs.update_held(connection, claim, error=storable(describe_fault(error)), usage=usage.model_dump(), **outcome)
+        owner, cause = users.by_pk(connection, claim.user_pk, lock=True), storable(describe_fault(error))
+        if owner and owner.erasures != claimed_by.erasures:
+            cause = without_details(cause)
+        jobs.update_held(connection, claim, error=cause, usage=usage.model_dump(), **outcome)
 
 
 @contextmanager

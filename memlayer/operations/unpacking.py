@@ -10,8 +10,16 @@ import sqlalchemy as sa
 
 from memlayer import clock, limits
 from memlayer.operations.ingest import Post, add_messages, message_digest
-from memlayer.portability.document import Document, ExportedCard, ExportedJob, ExportedMessage, ExportedTranscript
-from memlayer.storage import archive, cards, tables, transcripts, users
+from memlayer.operations.unpacking_threads import unpack_thread
+from memlayer.portability.document import (
+    Document,
+    ExportedCard,
+    ExportedJob,
+    ExportedMessage,
+    ExportedThread,
+    ExportedTranscript,
+)
+from memlayer.storage import archive, cards, tables, threads, transcripts, turns, users
 from memlayer.storage.cards import StoredCard
 from memlayer.storage.tables import Record
 from memlayer.storage.transcripts import SavedMessage
@@ -39,12 +47,17 @@ def unpack(connection: sa.Connection, owner: Owner, document: Document) -> Impor
 
 
 def place_transcript(
-    connection: sa.Connection, owner: Owner, wanted: str, fits: Callable[[list[SavedMessage]], bool]
+    connection: sa.Connection,
+    owner: Owner,
+    wanted: str,
+    fits: Callable[[list[SavedMessage]], bool],
+    is_thread: bool = False,
 ) -> tuple[str, int | None, list[SavedMessage]]:
     """The first of `wanted`, `wanted~2`... that is free or whose messages fit: its id, its key and its messages."""
     id, numbers = wanted, count(2)
     while found := transcripts.find(connection, owner, id):
-        if fits(stored := transcripts.read_messages(connection, owner, found.pk)):
+        stored = transcripts.read_messages(connection, owner, found.pk)
+        if fits(stored) and threads.holds_transcript(connection, owner, found.pk) == is_thread:
             return id, found.pk, stored
         id = f"{wanted[: limits.ID_CHARS - 8]}~{next(numbers)}"
     return id, None, []
@@ -67,10 +80,15 @@ class _Unpacker:
         self._stored = {card.id: card for card in cards.where(connection, owner)}
         self._histories = archive.histories(connection, owner)
         self._ids = self._card_ids()
+        self._of_threads = {thread.transcript_id for thread in document.threads}
 
     def run(self) -> ImportReport:
         placed = {transcript.id: self._transcript(transcript) for transcript in self._document.transcripts}
         archive.ask_for_vectors(self._connection, self._owner, self._revision)
+        for thread in self._document.threads:
+            self._thread(thread, placed[thread.transcript_id])
+        if self._report.queued_jobs:
+            turns.ask(self._connection, self._owner)
         erased = {card.id for card in self._document.cards if self._was_erased(card, placed)}
         for card in self._document.cards:
             if card.id not in erased:
@@ -98,7 +116,11 @@ class _Unpacker:
     def _transcript(self, transcript: ExportedTranscript) -> Placed:
         connection, owner, messages = self._connection, self._owner, transcript.messages
         id, pk, stored = place_transcript(
-            connection, owner, transcript.id, lambda stored: all(map(reposts.alike, stored, messages))
+            connection,
+            owner,
+            transcript.id,
+            lambda stored: all(map(reposts.alike, stored, messages)),
+            transcript.id in self._of_threads,
         )
         if pk is None:
             fingerprint = reposts.outline(messages) if transcript.derived_id else None
@@ -113,6 +135,12 @@ class _Unpacker:
             if job.stop_position > len(stored):
                 self._job(pk, job, max(job.first_position, len(stored)))
         return Placed(pk, transcripts.read_messages(connection, owner, pk), len(stored))
+
+    def _thread(self, thread: ExportedThread, placed: Placed) -> None:
+        if id := unpack_thread(self._connection, self._owner, thread, placed.pk, placed.messages):
+            self._report.threads += 1
+            if id != thread.id:
+                self._report.warnings.append(f"Thread {thread.id} is now {id}: another has its id.")
 
     def _job(self, transcript_pk: int, job: ExportedJob, first_position: int) -> None:
         values = job.model_dump() | {"first_position": first_position, "due_at": clock.now()}

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from memlayer import clock
 from memlayer.errors import MemlayerError
+from memlayer.operations.compacting import Compactor
 from memlayer.operations.thread_upkeep import ThreadUpkeep
 from memlayer.operations.threads import finish_idle_threads
 from memlayer.runtime import Runtime
@@ -33,10 +34,14 @@ class Upkeep:
             self._thread.join()
 
     def _run(self) -> None:
-        stopping = False
+        stopping, compactor = False, Compactor(self._runtime)
+
+        def compaction(_: Runtime) -> None:
+            compactor.compact_if_due(closing=stopping)
+
         while not stopping:
             stopping = self._stopping.wait(INTERVAL_SECONDS)
-            for task in TASKS:
+            for task in (compaction, *TASKS):  # first, so that a slow index cannot hold it up
                 try:
                     task(self._runtime)
                 except MemlayerError as error:  # a chore stays noted until it is done

@@ -8,12 +8,16 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from memlayer import limits
 from memlayer.errors import InvalidInput
 from memlayer.fields import CardStatus, CardText, Flag, Id, JobStatus, Kind, Name, Time, invalid_input, storable
+from memlayer.threads.inputs import StatePatch, ThreadMessage
+from memlayer.threads.state import as_text
 from memlayer.transcripts.message import Role
 
 FORMAT: Final = "memlayer"
 VERSION: Final = 1
 Text = Annotated[str, Field(max_length=limits.MESSAGE_CHARS), BeforeValidator(storable)]
 Number = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
+Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**48)]
+Spent = dict[Literal["calls", "input_tokens", "output_tokens"], Tokens]
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -73,7 +77,7 @@ class ExportedJob(Part):
     attempts: Number = 0
     expires_at: Time | None = None
     changes: list[ExportedChange] = []
-    usage: dict[Literal["calls", "input_tokens", "output_tokens"], Number] = {}
+    usage: Spent = {}
     warnings: list[Text] = []
     error: Text | None = None
     created_at: Time
@@ -89,6 +93,32 @@ class ExportedTranscript(Part):
     jobs: list[ExportedJob] = []
 
 
+class ExportedCost(Part):
+    turn: Number
+    at: Time
+    input_tokens: Tokens
+    output_tokens: Tokens
+    full_replay: Tokens
+    estimated: Flag
+
+
+class ExportedThread(Part):
+    id: Id
+    transcript_id: Id = Field(description="The transcript that holds its messages' text.")
+    details: list[StatePatch] = Field(description="For each message, all but its text: tool calls, ids, pictures.")
+    state: StatePatch = {}
+    summary: Text = ""
+    summarized_turns: Number = 0
+    summary_usage: Spent = {}
+    summary_due_at: Time | None = None
+    extracted_count: Number = 0
+    finish_at: Time | None = None
+    history_tokens: Tokens = 0
+    created_at: Time
+    updated_at: Time
+    usage: list[ExportedCost] = []
+
+
 class Document(Part):
     format: Literal["memlayer"]
     version: Literal[1]
@@ -96,6 +126,7 @@ class Document(Part):
     exported_at: Time | None = None
     cards: list[ExportedCard]
     transcripts: list[ExportedTranscript]
+    threads: list[ExportedThread] = []
 
 
 def validated(model: type[Model], data: Any, *place: str | int) -> Model:
@@ -124,14 +155,18 @@ def read_document(data: dict[str, Any]) -> Document:
         for place, job in enumerate(transcript.jobs):
             if not job.first_position <= job.stop_position <= len(transcript.messages):
                 raise _fault(f"transcripts[{number}].jobs[{place}].stop_position", "lies outside the transcript")
+    _check_unique("threads", (thread.id for thread in document.threads))
+    _check_unique("threads", (thread.transcript_id for thread in document.threads), "transcript_id")
+    for number, thread in enumerate(document.threads):
+        _check_thread(number, thread, transcripts.get(thread.transcript_id))
     return document
 
 
-def _check_unique(field: str, ids: Iterable[str]) -> None:
-    seen: dict[str, int] = {}
+def _check_unique(field: str, ids: Iterable[object], key: str = "id") -> None:
+    seen: dict[object, int] = {}
     for number, id in enumerate(ids):
         if (first := seen.setdefault(id, number)) != number:
-            raise _fault(f"{field}[{number}].id", f"repeats the id of {field}[{first}]")
+            raise _fault(f"{field}[{number}].{key}", f"repeats that of {field}[{first}]")
 
 
 def _check_source(field: str, source: ExportedSource, transcript: ExportedTranscript | None) -> None:
@@ -141,6 +176,23 @@ def _check_source(field: str, source: ExportedSource, transcript: ExportedTransc
         raise _fault(f"{field}.index", "lies past the transcript's last message")
     if not transcript.messages[source.index].content.startswith(source.quote, source.start):
         raise _fault(f"{field}.quote", "is not what the message says at `start`")
+
+
+def _check_thread(number: int, thread: ExportedThread, transcript: ExportedTranscript | None) -> None:
+    field = f"threads[{number}]"
+    if not transcript:
+        raise _fault(f"{field}.transcript_id", "names no transcript in the document")
+    if len(thread.details) != len(transcript.messages):
+        raise _fault(f"{field}.details", "needs one entry for each message of the transcript")
+    if thread.extracted_count > len(thread.details):
+        raise _fault(f"{field}.extracted_count", "is more than the thread's messages")
+    if len(as_text(thread.state)) > limits.STATE_CHARS:
+        raise _fault(f"{field}.state", f"is over {limits.STATE_CHARS:,} characters")
+    _check_unique(f"{field}.usage", (cost.turn for cost in thread.usage), "turn")
+    for place, (message, details) in enumerate(zip(transcript.messages, thread.details, strict=True)):
+        as_posted = {"content": None, **details, "role": message.role}
+        if validated(ThreadMessage, as_posted, "threads", number, "details", place).details != details:
+            raise _fault(f"{field}.details[{place}]", "may not hold the message's text, role, name, time, or nulls")
 
 
 def _fault(field: str, cause: str) -> InvalidInput:

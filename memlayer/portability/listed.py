@@ -1,6 +1,7 @@
 """The extractor for memories that another system has already extracted: each message is one fact."""
 
 import re
+from dataclasses import replace
 
 from memlayer.extraction.facts import Excerpt, Extraction, Fact
 from memlayer.extraction.person import third_person
@@ -15,7 +16,10 @@ FIRST_PERSON = re.compile(r"(?:I|My)[ '’]")
 class ListedExtractor:
     def extract(self, excerpt: Excerpt, usage: LlmUsage) -> Extraction:
         whole = [message for message in excerpt.new if message.content.strip() and BLANK not in message.content]
-        return Extraction([Fact(_card_text(one.content), one, (0, len(one.content)), None) for one in whole])
+        # The judge would read the words around a fact as the user's own, and take "User" for someone else.
+        return Extraction(
+            [Fact(_card_text(one.content), replace(one, content=""), (0, len(one.content)), None) for one in whole]
+        )
 
 
 def _card_text(memory: str) -> str:

@@ -8,7 +8,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from memlayer.storage.blanking import OUTDATED
-from memlayer.storage.tables import Record, card_events, cards, passages, transcripts, users
+from memlayer.storage.tables import (
+    Record,
+    card_events,
+    cards,
+    passages,
+    thread_messages,
+    threads,
+    transcripts,
+    turn_costs,
+    users,
+)
 from memlayer.storage.users import Owner
 
 IDS_PER_QUERY = 5_000
@@ -53,3 +63,23 @@ def ask_for_vectors(connection: sa.Connection, owner: Owner, since_revision: int
     """For passages that no job will come for."""
     waiting = (passages.c.user_pk == owner.pk) & (passages.c.revision > since_revision) & passages.c.space.is_(None)
     connection.execute(passages.update().where(waiting).values(space=OUTDATED))
+
+
+def thread_of(connection: sa.Connection, owner: Owner, transcript_pk: int) -> Record | None:
+    query = threads.select().where(threads.c.user_pk == owner.pk, threads.c.transcript_pk == transcript_pk)
+    return connection.execute(query).first()
+
+
+def thread_parts(connection: sa.Connection, owner: Owner) -> tuple[dict[int, list[Record]], dict[int, list[Record]]]:
+    """The messages' details and the turns' costs, by thread key."""
+    details, costs = (
+        connection.execute(table.select().join(threads).where(threads.c.user_pk == owner.pk).order_by(order)).all()
+        for table, order in ((thread_messages, thread_messages.c.position), (turn_costs, turn_costs.c.pk))
+    )
+    return grouped(details, "thread_pk"), grouped(costs, "thread_pk")
+
+
+def replace_costs(connection: sa.Connection, thread: Record, costs: list[dict[str, Any]]) -> None:
+    connection.execute(turn_costs.delete().where(turn_costs.c.thread_pk == thread.pk))
+    if costs:
+        connection.execute(turn_costs.insert().values(thread_pk=thread.pk), costs)

@@ -55,6 +55,12 @@ class Database:
             connection.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
             yield connection
 
+    @contextmanager
+    def alone(self) -> Iterator[sa.Connection]:
+        """For SQLite's statements that cannot run in a transaction. This process's writers queue behind it."""
+        with self._writers, self.read() as connection:
+            yield connection
+
     def close(self) -> None:
         self.engine.dispose()
 

@@ -1,0 +1,97 @@
+"""Find where a text repeats a deleted card."""
+
+import re
+from collections.abc import Iterator
+
+from memlayer.erasing.marks import Marks, Rarity
+from memlayer.erasing.words import Word, folded, words
+from memlayer.transcripts.spans import Span
+
+PERSONAL = frozenset({"i", "my", "you", "your", "user"})
+BREAK = re.compile(r"[.!?;\n。！？]")
+ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]|[\s\S]")
+LONG_RUN = 3
+SMALL_WORDS_BETWEEN = 3
+
+
+class Echoes:
+    """`usual` are the stems that the user brings up so often that they say nothing about the card."""
+
+    def __init__(self, marks: Marks, usual: frozenset[str] = frozenset()) -> None:
+        self._marks = marks
+        self._rarities = marks.rarities | dict.fromkeys(usual, Rarity.UNCOMMON)
+        self._in_phrases = frozenset().union(*marks.phrases)
+        self._beginnings = {stem: beginning(stem) for stem in (*self._in_phrases, *self._rarities)}
+
+    def codes(self, text: str) -> list[Span]:
+        return [match.span() for match in self._marks.codes.finditer(text)] if self._marks.codes else []
+
+    def find(self, text: str, near: bool) -> list[Span]:
+        """`near`: the text is from a conversation in which the card was stated."""
+        if re.search(r"\\[unrt]", text):  # a tool's result is often JSON, and may spell any character as an escape
+            return self._find_plain(text, near) + self._find_escaped(text, near)
+        return self._find_plain(text, near)
+
+    def _find_plain(self, text: str, near: bool) -> list[Span]:
+        spans = self.codes(text)
+        if self._may_hold_words(folded(text), near):
+            found = words(text)
+            spans += [(word.start, word.stop) for word in found if self._tells_alone(word, near)]
+            for run, personal in self._runs(text, found):
+                if self._tells_together({word.stem for word in run}, personal, near):
+                    spans += [(word.start, word.stop) for word in run]
+        return spans
+
+    def _find_escaped(self, text: str, near: bool) -> list[Span]:
+        units = list(ESCAPE.finditer(text))
+        plain = "".join(_unescaped(unit[0]) for unit in units)
+        return [(units[start].start(), units[stop - 1].end()) for start, stop in self._find_plain(plain, near)]
+
+    def _may_hold_words(self, text: str, near: bool) -> bool:
+        present = {stem for stem, start in self._beginnings.items() if start in text}
+        least = Rarity.UNCOMMON if near else Rarity.NAME
+        return any(self._rarities.get(stem, 0) >= least for stem in present) or any(
+            len(phrase & present) >= min(len(phrase), 2) for phrase in self._marks.phrases if present
+        )
+
+    def _tells_alone(self, word: Word, near: bool) -> bool:
+        least = Rarity.UNCOMMON if near else Rarity.NAME if word.text[0].isupper() else Rarity.RARE
+        return self._rarities.get(word.stem, 0) >= least
+
+    def _tells_together(self, run: set[str], personal: bool, near: bool) -> bool:
+        for phrase in self._marks.phrases:
+            if phrase <= run and (len(phrase) > 1 or personal):
+                return True
+            if len(held := phrase & run) >= (2 if near or personal else LONG_RUN) and held - self._marks.shared:
+                return True
+        return False
+
+    def _runs(self, text: str, found: list[Word]) -> Iterator[tuple[list[Word], bool]]:
+        """The card's words with only small ones between them, and whether "I" or "your" leads up to them."""
+        run: list[Word] = []
+        small: list[str] = []
+        personal, reached = False, 0
+        for word in found:
+            is_other = bool(word.stem) and word.stem not in self._in_phrases and word.text.lower() not in PERSONAL
+            if is_other or BREAK.search(text, reached, word.start) or (run and len(small) > SMALL_WORDS_BETWEEN):
+                if run:
+                    yield run, personal
+                run, small = [], []
+            if word.stem in self._in_phrases:
+                personal = personal if run else not PERSONAL.isdisjoint(small[-SMALL_WORDS_BETWEEN:])
+                run.append(word)
+                small = []
+            elif not is_other:
+                small.append(word.text.lower())
+            reached = word.stop
+        if run:
+            yield run, personal
+
+
+def beginning(stem: str) -> str:
+    """What each form of the word starts with: the stem of "allergy" is "allergi"."""
+    return folded(stem[:-1] if len(stem) > 3 else stem)
+
+
+def _unescaped(unit: str) -> str:
+    return unit if len(unit) == 1 else chr(int(unit[2:], 16)) if unit[1] == "u" else "\n"
