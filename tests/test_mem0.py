@@ -12,7 +12,7 @@ def row(memory, created_at=JANUARY, **fields):
     return {"id": memory, "memory": memory, "created_at": created_at, "updated_at": None, "metadata": None} | fields
 
 
-MOVED = [row("User lives in Paris", "2025-06-02T02:00:00-07:00"), row("User lives in London"), row("Is vegetarian")]
+MOVED = [row("User moved to Paris", "2025-06-02T02:00:00-07:00"), row("User lives in London"), row("Is vegetarian")]
 
 
 def test_dates_are_kept_and_the_later_of_two_homes_wins(api):
@@ -21,7 +21,7 @@ def test_dates_are_kept_and_the_later_of_two_homes_wins(api):
     cards = api.get("/memories", params={"user_id": "ana", "status": "all"}).json()["items"]
     assert {card["text"]: (card["status"], card["valid_from"]) for card in cards} == {
         "Lives in London.": ("superseded", "2025-01-06T00:00:00Z"),
-        "Lives in Paris.": ("active", "2025-06-02T09:00:00Z"),
+        "Moved to Paris.": ("active", "2025-06-02T09:00:00Z"),
         "Is vegetarian.": ("active", "2025-01-06T00:00:00Z"),
     }
 
@@ -40,7 +40,7 @@ def test_a_longer_listing_adds_only_its_new_rows_and_no_deleted_one(memory, tmp_
         for store in (memory, elsewhere):
             report = store.import_user("ana", [row("User has a dog"), *rows])
             assert (report.cards, report.skipped) == (1, 4)
-            assert texts(store) == ["Has a dog.", "Lives in Paris.", "Plays the cello."]
+            assert texts(store) == ["Has a dog.", "Moved to Paris.", "Plays the cello."]
 
 
 def test_a_row_with_no_date_is_reported_and_ends_no_dated_one(memory):
