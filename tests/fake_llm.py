@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import uuid
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -102,7 +103,7 @@ class _Handler(BaseHTTPRequestHandler):
 def _completion(reply):
     message = {"role": "assistant", "content": reply.content} | reply.message
     return {
-        "id": "chatcmpl-loopback",
+        "id": f"chatcmpl-{uuid.uuid4().hex}",
         "object": "chat.completion",
         "created": 0,
         "model": "loopback",
