@@ -16,6 +16,7 @@ from tests.servers import KEY
 
 ALLERGY, QUESTION = "Has a serious peanut allergy.", {"query": "Do I have a peanut allergy?"}
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+pytestmark = pytest.mark.sqlite_only  # nothing here depends on the database
 
 
 @asynccontextmanager

@@ -24,7 +24,7 @@ def upstream(monkeypatch):
 
 
 @pytest.fixture
-def server():
+def server(backend):
     with InProcessServer(run_jobs=False) as server:
         yield server
 
@@ -47,6 +47,7 @@ def stored(api, who="ana"):
     return [[message["content"] for message in one["messages"]] for one in whole]
 
 
+@pytest.mark.sqlite_only
 def test_cards_go_between_the_unchanged_history_and_the_new_message(upstream, api, chat):
     api.post("/memories", json={"user_id": "ana", "text": ALLERGY})
     history = [SYSTEM, user("Hello"), assistant("Good day.")]
@@ -56,6 +57,7 @@ def test_cards_go_between_the_unchanged_history_and_the_new_message(upstream, ap
     assert cards["role"] == "system" and ALLERGY in cards["content"]
 
 
+@pytest.mark.sqlite_only
 def test_another_user_gets_no_cards(upstream, api, chat):
     api.post("/memories", json={"user_id": "ana", "text": ALLERGY})
     chat(user(ABOUT_ALLERGY), user="ben")
@@ -70,6 +72,7 @@ def test_a_fact_from_one_conversation_reaches_the_next(upstream, chat, memory):
     assert len(upstream.requests[1]["messages"]) == 2
 
 
+@pytest.mark.sqlite_only
 def test_a_header_can_name_the_user(upstream, api):
     body = {"model": "any", "messages": [user("Hello")]}
     answer = api.post(ROUTE, json=body, headers={"X-Memlayer-User": "zoë/1".encode()})
@@ -77,6 +80,7 @@ def test_a_header_can_name_the_user(upstream, api):
     assert stored(api, "zoë/1") == [["Hello", "Very well."]]
 
 
+@pytest.mark.sqlite_only
 def test_the_upstream_gets_the_servers_key_and_none_of_the_callers_headers(upstream, chat):
     chat(user("Hello"), extra_headers={"X-Memlayer-User": "ana", "Cookie": "a=b"}, extra_query={"base_url": "x"})
     assert upstream.paths == [ROUTE]
@@ -85,12 +89,13 @@ def test_the_upstream_gets_the_servers_key_and_none_of_the_callers_headers(upstr
     assert KEY not in str(upstream.headers[0])
 
 
+@pytest.mark.sqlite_only
 def test_unknown_fields_and_images_pass_both_ways(upstream, api, chat):
-    upstream.replies = [Reply("A cat.", message={"reasoning": "Whiskers."}, headers={"x-request-id": "req_7"})]
+    upstream.replies = [Reply("A cat.", message={"reasoning": "Whiskers."})]
     message = user([{"type": "text", "text": "What is it?"}, {"type": "image_url", "image_url": {"url": "data:,"}}])
     completion = chat(message, extra_body={"top_k": 7})
     assert upstream.requests == [{"model": "any", "user": "ana", "top_k": 7, "messages": [message]}]
-    assert (completion.choices[0].message.reasoning, completion._request_id) == ("Whiskers.", "req_7")
+    assert completion.choices[0].message.reasoning == "Whiskers."
     assert stored(api) == [["What is it?", "A cat."]]
 
 
@@ -102,6 +107,7 @@ def test_a_growing_conversation_is_stored_once_as_one_transcript(upstream, api, 
     assert stored(api) == [["Go on", "Very well."] * 3]
 
 
+@pytest.mark.sqlite_only
 def test_history_from_before_the_proxy_is_not_stored(upstream, api, chat):
     chat(user("I live in Oslo."), assistant("A fine city."), user("I have a dog called Rex."))
     assert stored(api) == [["I have a dog called Rex.", "Very well."]]
@@ -112,6 +118,7 @@ def test_a_short_reply_is_stored_after_the_question_that_it_answers(upstream, ap
     assert stored(api) == [["Where do you live?", "Lisbon", "Very well."]]
 
 
+@pytest.mark.sqlite_only
 def test_a_question_that_is_already_stored_is_not_stored_again(upstream, api, chat):
     upstream.replies = [Reply("Where do you live?")]
     chat(user("Find me a flat."))
@@ -141,6 +148,7 @@ def test_a_tool_loop_passes_through_and_is_stored_once(upstream, api, chat, stre
     assert stored(api) == [[ABOUT_ALLERGY, "You do."]]
 
 
+@pytest.mark.sqlite_only
 def test_a_stream_arrives_as_it_is_written(upstream, api, chat):
     upstream.replies = [Reply("Olá, até já.", hold_midway=(go_on := threading.Event()))]
     stream = chat(user("Hello"), stream=True, stream_options={"include_usage": True}, timeout=30)
@@ -150,6 +158,7 @@ def test_a_stream_arrives_as_it_is_written(upstream, api, chat):
     assert stored(api) == [["Hello", "Olá, até já."]]
 
 
+@pytest.mark.sqlite_only
 def test_a_caller_who_hangs_up_leaves_the_users_words_and_no_half_reply(upstream, api, chat):
     upstream.replies = [Reply("One two three.", hold_midway=(go_on := threading.Event()))]
     with chat(user("Hello"), stream=True) as stream:
@@ -158,6 +167,7 @@ def test_a_caller_who_hangs_up_leaves_the_users_words_and_no_half_reply(upstream
     go_on.set()
 
 
+@pytest.mark.sqlite_only
 def test_a_stream_that_breaks_off_ends_in_an_error_and_its_retry_completes_the_exchange(upstream, api, chat):
     upstream.replies = [Reply("One two three.", breaks_off=True)]
     with pytest.raises(openai.APIError, match="broke off"):
@@ -167,14 +177,17 @@ def test_a_stream_that_breaks_off_ends_in_an_error_and_its_retry_completes_the_e
 
 
 @pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.sqlite_only
 def test_an_upstream_error_passes_through_and_nothing_is_stored(upstream, api, chat, stream):
-    upstream.replies = [Reply("Slow down.", status=429, headers={"Retry-After": "7"})]
+    upstream.replies = [Reply("Slow down.", status=429, headers={"Retry-After": "7", "X-Request-Id": "req_7"})]
     with pytest.raises(openai.RateLimitError) as raised:
         chat(user("Hello"), stream=stream)
     assert (raised.value.body, raised.value.response.headers["retry-after"]) == ({"message": "Slow down."}, "7")
+    assert raised.value.response.headers["x-upstream-request-id"] == "req_7"
     assert stored(api) == []
 
 
+@pytest.mark.sqlite_only
 def test_a_redirect_is_not_followed(upstream, chat):
     with FakeLlm() as elsewhere:
         upstream.replies = [Reply(status=307, headers={"Location": f"{elsewhere.url}/chat/completions"})]
@@ -183,6 +196,7 @@ def test_a_redirect_is_not_followed(upstream, chat):
         assert elsewhere.requests == []
 
 
+@pytest.mark.sqlite_only
 def test_an_endpoint_that_is_down_is_named_as_the_cause(monkeypatch, chat):
     with FakeLlm() as stopped:
         monkeypatch.setenv("OPENAI_BASE_URL", stopped.url)
@@ -190,6 +204,7 @@ def test_an_endpoint_that_is_down_is_named_as_the_cause(monkeypatch, chat):
         chat(user("Hello"))
 
 
+@pytest.mark.sqlite_only
 def test_a_server_pointed_at_itself_says_so(monkeypatch, server, chat):
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
@@ -197,6 +212,7 @@ def test_a_server_pointed_at_itself_says_so(monkeypatch, server, chat):
         chat(user("Hello"))
 
 
+@pytest.mark.sqlite_only
 def test_a_stray_key_alone_leaves_the_proxy_off(monkeypatch, chat):
     with FakeLlm() as trap:  # if the guard failed, the request would end here and not at a provider
         monkeypatch.setenv("https_proxy", trap.url.removesuffix("/v1"))
@@ -205,6 +221,7 @@ def test_a_stray_key_alone_leaves_the_proxy_off(monkeypatch, chat):
             chat(user("Hello"))
 
 
+@pytest.mark.sqlite_only
 def test_only_a_service_key_may_use_it(upstream, api, chat):
     with pytest.raises(openai.PermissionDeniedError):
         chat(user("Hello"), key=api.post("/tokens", json={"user_id": "ana"}).json()["token"])
@@ -228,6 +245,7 @@ def test_only_a_service_key_may_use_it(upstream, api, chat):
         pytest.param("[" * 100_000, {}, "body", id="deep"),
     ],
 )
+@pytest.mark.sqlite_only
 def test_bad_input_is_refused_in_openais_shape(upstream, api, content, headers, param):
     answer = api.post(ROUTE, content=content, headers=headers)
     error = answer.json()["error"]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 OPENAI_URL = "https://api.openai.com/v1"
 VIA = "1.1 memlayer"
 CONNECT_SECONDS = 10
-PASSED_HEADERS = ("content-type", "retry-after", "x-request-id", "x-should-retry", "x-ratelimit-")
+PASSED_HEADERS = ("content-type", "retry-after", "x-should-retry", "x-ratelimit-")
 
 
 def completions_url(settings: Settings) -> str:
@@ -28,7 +28,10 @@ def completions_url(settings: Settings) -> str:
 
 
 def passed_headers(answer: "httpx2.Response") -> dict[str, str]:
-    return {name: value for name, value in answer.headers.items() if name.startswith(PASSED_HEADERS)}
+    passed = {name: value for name, value in answer.headers.items() if name.startswith(PASSED_HEADERS)}
+    if request_id := answer.headers.get("x-request-id"):  # that name carries this server's own id
+        passed["x-upstream-request-id"] = request_id
+    return passed
 
 
 def failure(error: Exception) -> Unavailable:

@@ -1,5 +1,6 @@
 """`Memory`'s methods for conversations still going on, as HTTP requests."""
 
+from datetime import datetime
 from typing import Any
 
 from memlayer.client.operations import ended
@@ -65,7 +66,10 @@ def list_threads(user_id: Id, *, limit: PageSize = PAGE, cursor: Id | None = Non
 
 @checked
 def get_thread(user_id: Id, thread_id: Id) -> Steps[Thread]:
-    return get(Thread, _path(thread_id), user_id=user_id)
+    thread = yield from get(Thread, _path(thread_id), user_id=user_id)
+    for message in thread.messages:
+        message["occurred_at"] = datetime.fromisoformat(message["occurred_at"])
+    return thread
 
 
 @checked
