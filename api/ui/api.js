@@ -48,7 +48,11 @@ export function unlessGone(error) {
   return null;
 }
 
-export const item = (collection, id) => `${collection}/${encodeURIComponent(id)}`;
+export function item(collection, id) {
+  // A browser takes these for steps in the path, however they are encoded.
+  if (id === "." || id === "..") throw new Error(`A browser cannot name the id "${id}". Ask the app to do this.`);
+  return `${collection}/${encodeURIComponent(id)}`;
+}
 
 export async function getAll(path, query = {}) {
   const items = [];

@@ -24,7 +24,9 @@ function checkbox(name, checked, label, hint) {
 
 function cardFields(card = {}) {
   const text = { name: "text", rows: 3, required: true, autofocus: true, dir: "auto", placeholder: "Lives in Lisbon." };
-  const kinds = Object.entries(store.KINDS).map(([value, name]) => el("option", { value, selected: value === card.kind }, name));
+  const kinds = Object.entries(store.KINDS).map(([value, name]) =>
+    el("option", { value, selected: value === card.kind }, name),
+  );
   return [
     field("What to remember", el("textarea", text, card.text)),
     field("Kind", el("select", { name: "kind" }, !card.id && el("option", { value: "" }, "Choose for me"), kinds)),
@@ -64,7 +66,9 @@ export function confirmDelete(card) {
 }
 
 function sourceItem({ transcript_id, index, quote }) {
-  const open = button("Read the conversation", () => showTranscript(transcript_id, index), { class: "link" });
+  const open = button("Read the conversation", () => showTranscript(transcript_id, { cited: index }), {
+    class: "link",
+  });
   return el("li", {}, el("blockquote", { dir: "auto" }, words(quote)), el("p", { class: "meta" }, open));
 }
 

@@ -27,7 +27,13 @@ export function openForm({ title, fields, verb, danger = false, submit }) {
     const work = () => submit(form.elements).then(() => dialog.close());
     whileBusy(confirm, work, (error) => fill(problem, error.message));
   }
-  const form = el("form", { class: "stack", onsubmit }, fields, problem, el("div", { class: "row end" }, cancel, confirm));
+  const form = el(
+    "form",
+    { class: "stack", onsubmit },
+    fields,
+    problem,
+    el("div", { class: "row end" }, cancel, confirm),
+  );
   const dialog = openDialog(title, form);
 }
 

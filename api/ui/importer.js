@@ -10,7 +10,14 @@ const POLL_MILLISECONDS = 400;
 const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
 const picker = el("input", { type: "file", hidden: true, onchange: () => importFile(picker.files[0]) });
 const choose = button("Choose a file", () => picker.click());
-const drop = el("div", { class: "drop" }, icon("upload"), el("p", { class: "meta" }, "Drop a file here, or"), choose, picker);
+const drop = el(
+  "div",
+  { class: "drop" },
+  icon("upload"),
+  el("p", { class: "meta" }, "Drop a file here, or"),
+  choose,
+  picker,
+);
 const outcome = el("div", { class: "stack", role: "status" });
 const underway = el("div", { class: "stack" });
 let busy = false;
@@ -46,17 +53,23 @@ async function endedJobs(ids) {
   for (const [place, id] of ids.entries()) {
     advance(place, ids.length, `${number(place)} of ${number(ids.length)} done. This goes on if you close the page.`);
     let job;
-    while ((job = await api.get(api.item("jobs", id)).catch(api.unlessGone)) && ["queued", "running"].includes(job.status)) await pause();
+    while (
+      (job = await api.get(api.item("jobs", id)).catch(api.unlessGone)) &&
+      ["queued", "running"].includes(job.status)
+    )
+      await pause();
     if (job) jobs.push(job);
   }
   return jobs;
 }
 
-function report(file, receipt, jobs) {
+function report(file, receipt, jobs, newCards) {
   const failed = jobs.filter((job) => job.status === "failed");
-  const problems = [...receipt.problems, ...failed.map((job) => ({ place: `Conversation ${job.transcript_id}`, message: job.error }))];
-  const learned = jobs.flatMap((job) => job.changes).filter((change) => change.action === "add").length + (receipt.imported?.cards ?? 0);
-  const summary = `${count(receipt.conversations, "conversation")}, ${count(learned, "card")}.`;
+  const problems = [
+    ...receipt.problems,
+    ...failed.map((job) => ({ place: `Conversation ${job.transcript_id}`, message: job.error })),
+  ];
+  const summary = `${receipt.conversations ? `${count(receipt.conversations, "conversation")}, ` : ""}${count(newCards, "new card")}.`;
   async function retry() {
     for (const job of failed) await api.post(`${api.item("jobs", job.id)}/retry`);
     return receipt;
@@ -64,17 +77,29 @@ function report(file, receipt, jobs) {
   fill(outcome, [
     el("b", {}, `Imported ${file.name}${problems.length ? `, with ${count(problems.length, "problem")}` : ""}`),
     el("p", {}, summary, " ", el("a", { class: "link", href: "#cards" }, "See your cards")),
-    ...(receipt.imported?.warnings ?? []).map((warning) => el("p", { class: "meta" }, warning)),
-    problems.length > 0 && batched(problems, ({ place, message }) => el("li", { class: "problem" }, el("b", {}, place), ": ", message), "problems", { count: 0 }, 10),
+    receipt.imported?.warnings.map((warning) => el("p", { class: "meta" }, warning)),
+    problems.length > 0 &&
+      batched(
+        problems,
+        ({ place, message }) => el("li", { class: "problem" }, el("b", {}, place), ": ", message),
+        "problems",
+        { count: 0 },
+        10,
+      ),
     failed.length > 0 && button("Try the failed ones again", () => run(file, retry)),
   ]);
 }
 
+const cardIds = async () => (await api.getAll("memories", { status: "all" })).map((card) => card.id);
+
 async function run(file, start) {
   busy = drop.hidden = true;
   try {
+    stage(`Importing ${file.name}`);
+    const known = new Set(await cardIds());
     const receipt = await start();
-    report(file, receipt, await endedJobs(receipt.job_ids));
+    const jobs = await endedJobs(receipt.job_ids);
+    report(file, receipt, jobs, (await cardIds()).filter((id) => !known.has(id)).length);
     if (!importer.isConnected) toast(`${file.name} has been imported.`);
   } catch (error) {
     fill(outcome, el("p", { class: "problem" }, el("b", {}, `The import of ${file.name} stopped. `), error.message));

@@ -9,12 +9,14 @@ import { cardsView } from "./view-cards.js";
 import { conversationsView } from "./view-conversations.js";
 import { dataView } from "./view-data.js";
 import { timelineView } from "./view-timeline.js";
+import { usageView } from "./view-usage.js";
 
 const VIEWS = [
   { hash: "#cards", name: "Cards", symbol: "cards", draw: cardsView },
   { hash: "#timeline", name: "Timeline", symbol: "clock", draw: timelineView },
   { hash: "#ask", name: "Try a question", short: "Try", symbol: "ask", draw: askView },
   { hash: "#conversations", name: "Conversations", short: "Chats", symbol: "chat", draw: conversationsView },
+  { hash: "#usage", name: "Usage", symbol: "chart", draw: usageView },
   { hash: "#data", name: "My data", short: "Data", symbol: "shield", draw: dataView },
 ];
 const [main, nav, who, skip] = ["main", "nav", "who", "skip"].map((id) => document.getElementById(id));
@@ -36,7 +38,10 @@ function navLink({ hash, name, short = name, symbol }, current) {
 
 function showView() {
   const view = VIEWS.find(({ hash }) => hash === location.hash) ?? VIEWS[0];
-  fill(nav, VIEWS.map((one) => navLink(one, one === view)));
+  fill(
+    nav,
+    VIEWS.map((one) => navLink(one, one === view)),
+  );
   show(view.name, view.draw);
 }
 
@@ -46,7 +51,16 @@ function lock(title, text) {
   locked = skip.hidden = nav.hidden = who.hidden = true;
   document.body.classList.add("locked");
   const own = ["If you run memlayer yourself: ", el("code", {}, "memlayer memories --user NAME --open")];
-  show(title, () => el("div", { class: "notice" }, icon("link"), el("h1", { tabindex: -1 }, title), el("p", {}, text), el("p", {}, own)));
+  show(title, () =>
+    el(
+      "div",
+      { class: "notice" },
+      icon("link"),
+      el("h1", { tabindex: -1 }, title),
+      el("p", {}, text),
+      el("p", {}, own),
+    ),
+  );
   focusHeading();
 }
 
@@ -57,13 +71,20 @@ window.addEventListener("hashchange", () => {
   focusHeading();
 });
 window.addEventListener("link-refused", () =>
-  lock("This link has expired", "Links work for a short time, to keep your memory private. Ask the app that sent you here for a new one."));
+  lock(
+    "This link has expired",
+    "Links work for a short time, to keep your memory private. Ask the app that sent you here for a new one.",
+  ),
+);
 skip.addEventListener("click", focusHeading);
 
 if (token === null) {
   lock("This page opens from your own link", "Ask the app that remembers you for the link to your memory.");
 } else if (userId() === null) {
-  lock("This link is not complete", "Part of it may have been lost in copying. Copy it again, or ask the app for a new one.");
+  lock(
+    "This link is not complete",
+    "Part of it may have been lost in copying. Copy it again, or ask the app for a new one.",
+  );
 } else {
   skip.hidden = false;
   fill(who, el("span", { class: "meta" }, "Memory of"), " ", el("b", { dir: "auto", title: userId() }, userId()));

@@ -14,12 +14,22 @@ function messageItem({ role, name, content }, cited) {
   ]);
 }
 
+function threadNotes({ summary, state }) {
+  const note = (title, text) => el("details", { class: "panel" }, el("summary", {}, title), el("pre", {}, words(text)));
+  return [
+    summary && note("Summary", summary),
+    Object.keys(state).length > 0 && note("Exact values", JSON.stringify(state, null, 2)),
+  ];
+}
+
 /** Opens at the message whose `index` is `cited`, if one is given. */
-export function showTranscript(id, cited = null) {
+export function showTranscript(id, { cited = null, threadId = null } = {}) {
   const content = loaded(async () => {
     const { messages } = await api.get(api.item("transcripts", id));
+    const notes = threadId !== null && threadNotes(await api.get(api.item("threads", threadId)));
     requestAnimationFrame(() => content.querySelector("[aria-current]")?.scrollIntoView({ block: "center" }));
-    return batched(messages, (message) => messageItem(message, message.index === cited), "messages", { count: cited + 5 });
+    const draw = (message) => messageItem(message, message.index === cited);
+    return [notes, batched(messages, draw, "messages", { count: (cited ?? 0) + 1 })];
   });
   openDialog("Conversation", content, "wide");
 }

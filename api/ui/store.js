@@ -41,7 +41,9 @@ async function reload() {
 }
 
 function keep(card) {
-  cards = cards.some(({ id }) => id === card.id) ? cards.map((old) => (old.id === card.id ? card : old)) : [card, ...cards];
+  cards = cards.some(({ id }) => id === card.id)
+    ? cards.map((old) => (old.id === card.id ? card : old))
+    : [card, ...cards];
   listener?.();
 }
 

@@ -7,18 +7,33 @@ import { count, newestFirst, number, time } from "./format.js";
 import { showTranscript } from "./reader.js";
 import { batched, button, heading, iconButton, loaded, notice, toast } from "./widgets.js";
 
-async function transcripts() {
-  return (await api.getAll("transcripts")).map(({ id, preview, occurred_at, message_count }) => (
-    { path: api.item("transcripts", id), title: preview || id, at: occurred_at, messages: message_count, read: () => showTranscript(id) }
-  ));
+/** A thread's messages are a transcript too, and are listed once. */
+async function conversations() {
+  const [transcripts, threads] = await Promise.all([api.getAll("transcripts"), api.getAll("threads")]);
+  const byTranscript = new Map(threads.map((thread) => [thread.transcript_id, thread]));
+  const found = transcripts.map(({ id, preview, occurred_at, message_count }) => {
+    const thread = byTranscript.get(id);
+    return {
+      remove: () => api.remove(thread ? api.item("threads", thread.id) : api.item("transcripts", id)),
+      title: preview || (thread?.id ?? id),
+      at: thread?.updated_at ?? occurred_at,
+      messages: message_count,
+      live: Boolean(thread && !thread.finished),
+      read: () => showTranscript(id, { threadId: thread?.id }),
+    };
+  });
+  return found.sort(newestFirst("at"));
 }
 
-function confirmDelete({ path, title }, refresh) {
+function confirmDelete({ remove, title }, refresh) {
   const fields = [
     el("p", { class: "subject", dir: "auto" }, words(title)),
     el("p", {}, "Cards that came from this conversation alone are deleted with it. This cannot be undone."),
   ];
-  const submit = () => api.remove(path).then(refresh).then(() => toast("Conversation deleted."));
+  const submit = async () =>
+    remove()
+      .then(refresh)
+      .then(() => toast("Conversation deleted."));
   openForm({ title: "Delete this conversation?", fields, verb: "Delete", danger: true, submit });
 }
 
@@ -36,20 +51,32 @@ function conversationItem(conversation, refresh) {
 
 export function conversationsView() {
   const box = el("div", { class: "stack" });
-  const groups = [{ title: "Past conversations", load: transcripts, shown: { count: 0 } }];
+  const groups = [
+    { title: "Going on now", live: true, shown: { count: 0 } },
+    { title: "Past conversations", live: false, shown: { count: 0 } },
+  ];
 
-  async function section({ title, load, shown }) {
-    const found = (await load()).sort(newestFirst("at"));
-    return found.length > 0 && el("section", { class: "panel" }, [
-      el("h2", {}, title, " ", el("span", { class: "amount" }, number(found.length))),
-      batched(found, (one) => conversationItem(one, refresh), "rows", shown),
-    ]);
+  function section({ title, live, shown }, all) {
+    const found = all.filter((one) => one.live === live);
+    return (
+      found.length > 0 &&
+      el("section", { class: "panel" }, [
+        el("h2", {}, title, " ", el("span", { class: "amount" }, number(found.length))),
+        batched(found, (one) => conversationItem(one, refresh), "rows", shown),
+      ])
+    );
   }
 
   async function refresh() {
-    const sections = await Promise.all(groups.map(section));
+    const all = await conversations();
+    const sections = groups.map((group) => section(group, all));
     const bring = el("a", { class: "button", href: "#data" }, "Import a file");
-    fill(box, sections.some(Boolean) ? sections : notice("chat", "No conversations are stored", "Those that your assistant saves will be listed here.", bring));
+    fill(
+      box,
+      all.length
+        ? sections
+        : notice("chat", "No conversations are stored", "Those that your assistant saves will be listed here.", bring),
+    );
     return box;
   }
 

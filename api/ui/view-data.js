@@ -37,10 +37,21 @@ export function dataView() {
   return [
     heading("My data", "Bring your history in, take it with you, or erase it."),
     el("div", { class: "stack" }, [
-      task("Import a file", "A ChatGPT or Claude export (the zip too), other chat logs in JSON or text, a mem0 listing, or a download from this page.", importer),
-      task("Download everything", "Your cards, their history and your conversations, in one JSON file.", button("Download", download, { symbol: "download" })),
-      task("Erase everything", "All that is stored about you here. Backups and copies held elsewhere are out of its reach.",
-        button("Erase everything", confirmErase, { symbol: "trash", class: "button wary" })),
+      task(
+        "Import a file",
+        "A ChatGPT or Claude export (the zip too), other chat logs in JSON or text, a mem0 listing, or a download from this page.",
+        importer,
+      ),
+      task(
+        "Download everything",
+        "Your cards, their history and your conversations, in one JSON file.",
+        button("Download", download, { symbol: "download" }),
+      ),
+      task(
+        "Erase everything",
+        "All that is stored about you here. Backups and copies held elsewhere are out of its reach.",
+        button("Erase everything", confirmErase, { symbol: "trash", class: "button wary" }),
+      ),
     ]),
   ];
 }

@@ -34,7 +34,13 @@ export function button(label, action, { symbol, ...attributes } = {}) {
 
 /** `subject` tells a screen reader which of many like buttons this is. */
 export const iconButton = (symbol, label, subject, action, attributes = {}) =>
-  button(null, action, { symbol, class: "icon-button", title: label, "aria-label": `${label}: ${subject}`, ...attributes });
+  button(null, action, {
+    symbol,
+    class: "icon-button",
+    title: label,
+    "aria-label": `${label}: ${subject}`,
+    ...attributes,
+  });
 
 export function chip(label, amount, pressed, action) {
   const attributes = { class: "chip", "aria-pressed": String(pressed), "data-key": `chip ${label}` };
@@ -45,7 +51,14 @@ export const heading = (title, lead, ...actions) =>
   el("div", { class: "heading" }, el("div", {}, el("h1", { tabindex: -1 }, title), el("p", {}, lead)), actions);
 
 export const notice = (symbol, title, text, ...actions) =>
-  el("div", { class: "notice" }, icon(symbol), el("h2", {}, title), el("p", {}, text), el("div", { class: "row" }, actions));
+  el(
+    "div",
+    { class: "notice" },
+    icon(symbol),
+    el("h2", {}, title),
+    el("p", {}, text),
+    el("div", { class: "row" }, actions),
+  );
 
 export const figure = (value, label) => el("div", { class: "figure" }, el("dt", {}, label), el("dd", {}, value));
 
