@@ -140,6 +140,7 @@ def test_a_time_is_the_same_in_any_spelling(spelling):
         ("Dear diary", "line 1: This is not a format"),
         ('Chats\n[\n {"role": "user" "content": "Hi"}]', "line 3, column 26: The JSON is broken"),
         ('[{"role": "user", "content": "Hi', "line 1, column 33: The JSON stops before its end"),
+        ('{"id": ' + "9" * 5000 + "}", "integer overflow"),
         ('{"name": "Ana"}', "neither a message nor a conversation"),
         ([{"role": "wizard", "content": "Hi"}], 'message 1: The role "wizard" is unknown'),
         ({"messages": [{"role": "user", "contnet": "Hi"}]}, "message 1: It has no `content`"),

@@ -44,6 +44,7 @@ def json_events(text: Text, first_line: int = 1) -> Iterator[Event]:
 
 
 def _parser(events: list[Event]) -> Any:
+    # `use_float` refuses a whole number past 64 bits. Without it, one of 5,000 digits faults inside the C parser.
     return ijson.basic_parse_coro(events, multiple_values=True, allow_comments=True, use_float=True)
 
 
