@@ -1,0 +1,68 @@
+"""The manual agrees with the product."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import memlayer
+from memlayer.settings import Settings
+from tests import command_reference
+from tests.helpers import missing
+from tests.servers import KEY
+
+ROOT = Path(__file__).parents[1]
+pytestmark = pytest.mark.sqlite_only
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text()
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def test_the_commands_page_is_the_real_help():
+    assert page("commands.md") == command_reference.page(), "run: python -m tests.command_reference"
+
+
+def test_the_reference_lists_exactly_the_routes(api):
+    paths = api.get("/openapi.json").json()["paths"]
+    routes = {f"{method.upper()} {re.sub(r'{.*?}', '{id}', path)}" for path in paths for method in paths[path]}
+    assert set(re.findall(r"^\| `([A-Z]+ /\S*)`", page("api.md"), re.MULTILINE)) == routes
+
+
+def test_the_reference_names_all_that_is_public():
+    public = {*memlayer.__all__, *(name for name in dir(memlayer.Memory) if not name.startswith("_"))}
+    assert public - set(re.findall(r"`(\w+)", page("api.md"))) == set()
+
+
+def test_every_setting_is_described():
+    assert [
+        name for name in Settings.model_fields if f"`MEMLAYER_{name.upper()}`" not in page("configuration.md")
+    ] == []
+
+
+def test_every_link_between_pages_leads_somewhere():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    links = [one.parent / link for one in pages for link in re.findall(r"\]\(([\w./-]+)[#)]", one.read_text())]
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_the_quickstarts_python_runs(capsys):
+    (code,) = blocks("quickstart.md", "python")
+    exec(code, {})
+    assert "peanut" in capsys.readouterr().out
+
+
+def test_the_quickstarts_requests_give_what_it_says(server):
+    if not shutil.which("curl"):
+        missing("curl is not installed.")
+    script = "".join(blocks("quickstart.md", "sh")[1:]).replace("http://127.0.0.1:8765", server.url)
+    script = re.sub(r"KEY=.*", f"KEY={KEY}; export no_proxy=127.0.0.1", script, count=1)
+    printed = subprocess.check_output(["sh", "-c", script], text=True)
+    now, then, snack = re.findall(r'"context":"(.*?)"', printed)
+    assert ("Paris" in now, "London" in then, "peanut" in snack, '"token"' in printed) == (True, True, True, True)
