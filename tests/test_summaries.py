@@ -5,8 +5,6 @@ import threading
 import pytest
 
 from memlayer import Memory
-from memlayer.storage import threads, users
-from memlayer.storage.users import Scope
 from memlayer.threads.summary import SUMMARY_TOKENS, picked
 from memlayer.tokens import estimate_tokens
 from tests.chats import exchange, summarized, talk
@@ -90,16 +88,6 @@ def test_a_summary_that_was_under_way_during_an_erasure_is_written_again(llm, me
     release.set()
     assert summarized(memory, 4) == "Nothing of note."
     assert "ZQ7731" not in str(llm.requests[2:])
-
-
-def test_dropped_summaries_are_written_again(llm, server, api):
-    llm.replies = [Reply("Old."), Reply("New.")]
-    api.post("/threads/t/messages", json={"user_id": "ana", "messages": exchange(1) * 5})
-    eventually(lambda: api.get("/threads/t", params={"user_id": "ana"}).json()["summary"] == "Old.")
-    with server.runtime.writing(Scope("default", "ana")) as (connection, owner):
-        users.bump(connection, owner, erasure=True)
-        threads.drop_summaries(connection, owner)
-    assert eventually(lambda: api.get("/threads/t", params={"user_id": "ana"}).json()["summary"]) == "New."
 
 
 @pytest.mark.sqlite_only

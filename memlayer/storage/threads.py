@@ -113,15 +113,6 @@ def users_awaiting_jobs(connection: sa.Connection) -> Sequence[int]:
     return connection.scalars(sa.select(jobs.c.user_pk).select_from(of_threads).where(due).distinct()).all()
 
 
-def drop_summaries(connection: sa.Connection, owner: Owner) -> None:
-    """Have a user's summaries written again from the stored messages.
-
-    Call it in a transaction that also counts an erasure, which makes a summary that is under way start again.
-    """
-    summarized = threads.update().where(threads.c.user_pk == owner.pk, threads.c.summarized_turns > 0)
-    connection.execute(summarized.values(summary="", summarized_turns=0, summary_due_at=clock.now()))
-
-
 def _due(connection: sa.Connection, moment: sa.Column[datetime], limit: int) -> Sequence[Record]:
     query = sa.select(threads.c.pk, threads.c.user_pk).where(moment <= clock.now())
     return connection.execute(query.order_by(moment).limit(limit)).all()
