@@ -12,7 +12,7 @@ STORY = {
     "2025-01-06": INTRODUCTION,
     "2025-02-11": "I work as a nurse at a children's hospital. My daughter Mia is seven.",
     "2025-03-23": "Can you suggest something to read? I love old detective novels.",
-    "2025-06-02": "I live in Paris now.",
+    "2025-06-02": "We moved to Paris last week.",
     "2025-09-15": "I'm planning a trip to Japan in April. I have a beagle called Toast.",
 }
 
