@@ -122,4 +122,9 @@ async def _in_thread(work: Callable[[], None]) -> None:
 
 
 def _report(error: Exception) -> None:
-    log.error("The worker cannot use the queue, and will try again. %s", describe_fault(error))
+    from procrastinate.exceptions import ConnectorException
+    from psycopg import OperationalError
+
+    is_outage = isinstance(error, ConnectorException | OperationalError)
+    cause = f"The database failed ({type(error).__name__})." if is_outage else describe_fault(error)
+    log.error("The worker cannot use the queue, and will try again. %s", cause)
