@@ -30,7 +30,7 @@ class Settings(BaseModel):
     thread_idle_seconds: float = Field(900, gt=0, le=365 * 86_400)
     cache_megabytes: int = Field(96, ge=1)
     rate_limit: float = Field(limits.REQUESTS_PER_SECOND, ge=0, le=1e9)
-    retention_days: float | None = Field(None, gt=0, le=36_500)
+    retention_days: int | None = Field(None, ge=1, le=36_500)
     log_level: Literal["info", "warning", "error"] = "info"
 
     @classmethod

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from memlayer import clock
 from memlayer.errors import MemlayerError
 from memlayer.operations.compacting import Compactor
+from memlayer.operations.retention import drop_old_text
 from memlayer.operations.thread_upkeep import ThreadUpkeep
 from memlayer.operations.threads import finish_idle_threads
 from memlayer.runtime import Runtime
@@ -67,4 +68,4 @@ def follow_changes(runtime: Runtime) -> None:
             chores.settle(connection, owed)
 
 
-TASKS: list[Callable[[Runtime], None]] = [save_uses, follow_changes, finish_idle_threads]
+TASKS: list[Callable[[Runtime], None]] = [save_uses, drop_old_text, follow_changes, finish_idle_threads]

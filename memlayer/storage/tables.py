@@ -69,6 +69,7 @@ transcripts = _table(
     sa.Index(None, "user_pk", "fingerprint"),
 )
 
+HAS_TEXT = sa.text("tokens > 0")  # retention leaves a message no tokens
 messages = _table(
     "messages",
     _parent("user_pk", "users"),
@@ -81,6 +82,7 @@ messages = _table(
     _required("digest", sa.LargeBinary),  # keyed hash of the message as posted; outlives blanking
     _required("tokens", sa.Integer),
     sa.UniqueConstraint("transcript_pk", "position"),
+    sa.Index(None, "occurred_at", sqlite_where=HAS_TEXT, postgresql_where=HAS_TEXT),
 )
 
 passages = _table(

@@ -18,6 +18,18 @@ def blank(text: str, spans: Iterable[Span]) -> str:
     return "".join(characters)
 
 
+def only(text: str, spans: Iterable[Span]) -> tuple[str, dict[Span, Span]]:
+    """The text with one blank for each stretch outside the spans, and where each span lies in it."""
+    kept, moved, reached = "", {}, 0
+    for start, end in sorted(spans):
+        if start > reached:
+            kept, reached = kept + BLANK, start
+        shift = len(kept) - reached
+        moved[start, end] = (start + shift, end + shift)
+        kept, reached = kept + text[reached:end], max(reached, end)
+    return kept + BLANK * (reached < len(text)), moved
+
+
 def sentences(text: str) -> list[Span]:
     edges = [0, *(match.end() for match in SENTENCE_END.finditer(text)), len(text)]
     return [(start, end) for start, end in pairwise(edges) if text[start:end].strip()]
