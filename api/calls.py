@@ -1,11 +1,12 @@
 """What a route knows of its request, and the base of every body."""
 
 from collections.abc import Callable, Coroutine
+from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from api.errors import ErrorBody
@@ -60,6 +61,13 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     user_id: UserId = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spare_a_flood(cls, fields: Any) -> Any:
+        # An error for each of a million unknown fields takes a gigabyte. The fields that are kept still hold one.
+        most = len(cls.model_fields) + 1
+        return dict(islice(fields.items(), most)) if isinstance(fields, dict) and len(fields) > most else fields
 
 
 class Listing(Input):

@@ -99,6 +99,11 @@ def test_a_field_with_a_strange_name_is_refused(refusal):
         refusal("/recall", GOOD["/recall"] | {name: 1})
 
 
+def test_a_flood_of_unknown_fields_is_refused_by_its_first(refusal):
+    flood = {f"f{number}": 0 for number in range(1000)}
+    assert refusal("/recall", GOOD["/recall"] | flood) == refusal("/recall", flood | GOOD["/recall"]) == "f0"
+
+
 def test_deep_nesting_in_a_field_is_refused(refusal):
     for depth in (50, 300, 900):
         nested = "[" * depth + "]" * depth
