@@ -154,11 +154,13 @@ def _idle(counts: dict[str, int]) -> bool:
 
 def _limit_files(processes: list[psutil.Process], most_bytes: int) -> None:
     """As the processes' own user, since even root may lack the right to limit another's."""
-    owner = {"user": processes[0].uids().real, "group": processes[0].gids().real} if os.geteuid() == 0 else {}
+    first = processes[0]
+    owner: dict[str, Any] = {"user": first.uids().real, "group": first.gids().real} if os.geteuid() == 0 else {}
     size = "unlimited" if most_bytes == resource.RLIM_INFINITY else most_bytes
     for process in processes:
-        result = subprocess.run(["prlimit", f"--pid={process.pid}", f"--fsize={size}:"], **owner)
-        assert result.returncode == 0 or not process.is_running()
+        command = ["prlimit", f"--pid={process.pid}", f"--fsize={size}:"]
+        result = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"LC_ALL": "C"}, **owner)
+        assert result.returncode == 0 or "No such process" in result.stderr, result.stderr
 
 
 FAULTS = {"kills": kills, "postgres": postgres_restart, "disk": full_disk, "llm": bad_llm}

@@ -57,8 +57,8 @@ class PostgresServer:
 
     def stop(self):
         """As in a crash: no checkpoint, so the next start recovers from the write-ahead log."""
-        if self.running:
-            self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate", check=False)  # it may have stopped itself
+        assert not self.running
 
     @property
     def running(self):
