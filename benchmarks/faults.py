@@ -59,7 +59,9 @@ class Trial:
             fault(self)
             _more_writes(ledger)
         report = audit(self.store.database, ledger, self._settle())
-        return report | {"crashed": sum(one.process.poll() is not None for one in self.servers + self.workers)}
+        report["crashed"] = sum(one.process.poll() is not None for one in self.servers + self.workers)
+        print(f"  {report}", file=sys.stderr)
+        return report
 
     def _settle(self) -> set[str]:
         """Wait for the queue to empty, and retry what failed. Gives the jobs that were retried."""

@@ -95,11 +95,14 @@ class Process:
         self.stop()
 
     def printed(self, pattern):
-        """Waits for it."""
+        return self.wait_for(lambda: re.search(pattern, self.log.read_text()))
+
+    def wait_for(self, check):
+        """A process that never gets there is not left running."""
 
         def found():
             assert self.process.poll() is None, self.log.read_text()
-            return re.search(pattern, self.log.read_text())
+            return check()
 
         try:
             return eventually(found, 300)
@@ -113,7 +116,10 @@ class Process:
 
     def stop(self):
         self.process.terminate()
-        self.process.wait(60)
+        try:
+            self.process.wait(60)
+        finally:
+            self.kill()
 
 
 class ServerProcess(Reachable, Process):
@@ -124,7 +130,7 @@ class ServerProcess(Reachable, Process):
         serve = [*command, "serve", "--port", "0", *options]
         Process.__init__(self, log, serve, cwd, **{"MEMLAYER_API_KEY": KEY} | environment)
         self.url = self.printed(r"listening on (http\S+)")[1]
-        eventually(lambda: answers(f"{self.url}/health"))
+        self.wait_for(lambda: answers(f"{self.url}/health"))
 
 
 class WorkerProcess(Process):

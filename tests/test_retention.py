@@ -80,7 +80,8 @@ def test_deleting_a_card_afterwards_still_blanks_its_words(old_chat, memory):
     assert "bees" not in contents(memory)[0] and quotes(memory)[0].endswith("the oboe")
 
 
-def test_a_finished_threads_text_tool_calls_and_summary_go(server):
+def test_a_finished_threads_text_tool_calls_and_summary_go(llm, server):
+    llm.otherwise = lambda asked: facts() if "response_format" in asked else Reply(asked["messages"][-1]["content"])
     api, ana = server.client(), {"user_id": "ana"}
     call = {"id": "1", "type": "function", "function": {"name": "find", "arguments": '{"code": "zq7731"}'}}
     turn = [
@@ -94,12 +95,12 @@ def test_a_finished_threads_text_tool_calls_and_summary_go(server):
         return api.post("/threads/t/context", json=ana | {"message": "Hi"}).raise_for_status().text
 
     api.post("/threads/t/messages", json=ana | {"messages": turn * 12}).raise_for_status()
-    eventually(lambda: api.get("/threads/t", params=ana).json()["summary"])
+    eventually(lambda: "zq7731" in api.get("/threads/t", params=ana).json()["summary"], 300)
     apply_retention()
     assert "zq7731" in context()
 
     api.post("/threads/t/finish", json=ana).raise_for_status()
-    eventually(lambda: api.get("/jobs", params={"status": "done"}).json()["items"])
+    eventually(lambda: api.get("/jobs", params={"status": "done"}).json()["items"], 300)
     apply_retention()
     assert (
         "zq7731"
