@@ -65,16 +65,16 @@ class Trial:
 
     def _settle(self) -> set[str]:
         """Wait for the queue to empty, and retry what failed. Gives the jobs that were retried."""
-        api, retried = self.servers[0].client(), set()
+        api, retried = self.servers[0].client(), set[str]()
         while True:
             eventually(lambda: _idle(api.get("/health").json()["jobs"]), 300)
-            failed = {job["id"] for job in api.get("/jobs", params={"status": "failed"}).json()["items"]}
+            failed = {job["id"]: job["error"] for job in api.get("/jobs", params={"status": "failed"}).json()["items"]}
             if not failed:
                 return retried
-            assert not failed & retried, "a retry did not mend a failed job"
+            assert not failed.keys() & retried, f"a retry did not mend a failed job: {set(failed.values())}"
             for job_id in failed:
                 api.post(f"/jobs/{job_id}/retry").raise_for_status()
-            retried |= failed
+            retried.update(failed)
 
 
 def kills(trial: Trial) -> None:
