@@ -52,7 +52,7 @@ def _last_key(connection: sa.Connection, table: sa.Table) -> int | None:
     if connection.dialect.name == "postgresql":
         return connection.scalar(sa.select(sa.func.pg_sequence_last_value(_sequence(table))))  # type: ignore[no-any-return]
     counter = connection.scalar(sa.text("SELECT seq FROM sqlite_sequence WHERE name = :name"), {"name": table.name})
-    return counter or connection.scalar(sa.select(sa.func.max(table.autoincrement_column)))  # type: ignore[no-any-return]
+    return counter or connection.scalar(sa.select(sa.func.max(table.autoincrement_column)))
 
 
 def _set_last_key(connection: sa.Connection, table: sa.Table, last: int) -> None:

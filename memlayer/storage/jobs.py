@@ -127,4 +127,6 @@ def unfinished_counts(connection: sa.Connection) -> dict[str, int]:
 
 
 def oldest_waiting(connection: sa.Connection) -> datetime | None:
-    return connection.scalar(sa.select(sa.func.min(jobs.c.created_at)).where(jobs.c.status == "queued"))
+    query = sa.select(sa.func.min(jobs.c.created_at)).where(jobs.c.status == "queued")
+    oldest: datetime | None = connection.scalar(query)
+    return oldest
