@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -28,6 +29,7 @@ VERDICTS = {"R": ENDS, "S": SAME, "K": BESIDE}
 # The shares of held-out hard look-alikes that each threshold may get wrong.
 WRONGLY_ENDED, WRONGLY_ENDED_IF_PROTECTED, WRONGLY_MERGED = 0.015, 0.0075, 0.015
 EASY_NEGATIVES = 0.15
+LEARNED, REVIEWED = 0.93, 0.35  # a pair that is got right this surely is drawn this often in the next epoch
 
 
 class JudgeModel(Model):
@@ -49,6 +51,12 @@ class Pair:
     later: Statement
     verdict: int
     key: str
+
+
+class Drawn(NamedTuple):
+    encoding: Encoding
+    verdict: int
+    place: int  # in the pool of pairs
 
 
 def pairs() -> Iterator[Pair]:
@@ -89,17 +97,22 @@ def train(epochs: int = 4) -> None:
     neighbours = list(neighbouring_facts())
     model, tokenizer = JudgeModel(), load_tokenizer(DEBERTA, JudgeModel.max_tokens)
 
-    def epoch() -> list[list[tuple[Encoding, int]]]:
-        texts = [(*_drawn(pair), pair.verdict) for pair in pool]
-        easy = int(EASY_NEGATIVES * len(pool) / 2)
-        texts += [(*pair, BESIDE) for pair in random.sample(neighbours, min(easy, len(neighbours)))]
-        texts += [(random.choice(pool).earlier[0], _drawn(random.choice(pool))[1], BESIDE) for _ in range(easy)]
-        encoded = [(tokenizer.encode(earlier, later), verdict) for earlier, later, verdict in texts]
-        return by_length(encoded, lambda one: len(one[0].ids), 900)
+    learned: set[int] = set()
 
-    def loss(batch: list[tuple[Encoding, int]]) -> Tensor:
-        logits = model.read([encoding for encoding, _ in batch])["verdict"]
-        return functional.cross_entropy(logits, torch.tensor([verdict for _, verdict in batch]), label_smoothing=0.03)
+    def epoch() -> list[list[Drawn]]:
+        places = [place for place in range(len(pool)) if place not in learned or random.random() < REVIEWED]
+        texts = [(*_drawn(pool[place]), pool[place].verdict, place) for place in places]
+        easy = int(EASY_NEGATIVES * len(places) / 2)
+        texts += [(*pair, BESIDE, -1) for pair in random.sample(neighbours, min(easy, len(neighbours)))]
+        texts += [(random.choice(pool).earlier[0], _drawn(random.choice(pool))[1], BESIDE, -1) for _ in range(easy)]
+        drawn = [Drawn(tokenizer.encode(earlier, later), verdict, place) for earlier, later, verdict, place in texts]
+        return by_length(drawn, lambda one: len(one.encoding.ids), 900)
+
+    def loss(batch: list[Drawn]) -> Tensor:
+        logits, verdicts = model.read([one.encoding for one in batch])["verdict"], [one.verdict for one in batch]
+        for one, chances in zip(batch, logits.softmax(-1).tolist(), strict=True):
+            (learned.add if chances[one.verdict] > LEARNED else learned.discard)(one.place)
+        return functional.cross_entropy(logits, torch.tensor(verdicts), label_smoothing=0.03)
 
     fit(model, epoch, loss, epochs, rate=1.2e-4)
     export(model, "judge")

@@ -1,6 +1,8 @@
 """Train the card reader and the need head: a card's kind, whether it is a constraint, and what calls for it."""
 
 import random
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -11,16 +13,18 @@ from memlayer.models.hub import MINILM
 from memlayer.models.runner import load_tokenizer
 from memlayer.models.tuned import SHIPPED
 from memlayer.retrieval.embedders import onnx_embedder
-from memlayer.retrieval.needs import KINDS
-from training import corpus
+from memlayer.retrieval.needs import ADVICE, IMPERSONAL, KINDS, LOOKUP
 from training.encoder import Encoder
 from training.export import export
 from training.loop import Model, fit, seed
-from training.requests import HELD_OUT_PERCENT, Wanted, unrelated_requests, wanted_cards
+from training.requests import LabelledCard, Link, links, unrelated_requests
 
 WIDTH, POOLS, HIDDEN = 384, 2, 768
-CARDS_PER_BATCH, UNASKED_PER_BATCH, UNRELATED_PER_BATCH = 64, 24, 48
-SAME_REQUEST = 0.62  # a card wanted by a request this alike may be wanted here too, so it is no negative
+LINKS_PER_BATCH, CARDS_PER_LINK, UNASKED_PER_BATCH, UNRELATED_PER_BATCH = 56, 3, 16, 40
+SAME_REQUEST, SAME_CARD, CONSTRAINT_DOUBT = 0.55, 0.75, 1.0
+UNRELATED = (IMPERSONAL,)
+PURPOSE_LABELS = {"constraint": (ADVICE,), "everyday": (ADVICE, LOOKUP), "question": (LOOKUP,)}
+T = TypeVar("T")
 SCALE = 16.0
 
 
@@ -31,10 +35,11 @@ class NeedModel(nn.Module):
         super().__init__()
         self.notice, self.attend = nn.Linear(WIDTH, 64), nn.Linear(64, POOLS)
         self.widen, self.narrow = nn.Linear(POOLS * WIDTH, HIDDEN), nn.Linear(HIDDEN, WIDTH)
+        self.purpose = nn.Linear(HIDDEN, 3)
         nn.init.zeros_(self.narrow.weight)
         nn.init.zeros_(self.narrow.bias)
 
-    def forward(self, requests: list[Tensor]) -> Tensor:
+    def forward(self, requests: list[Tensor]) -> tuple[Tensor, Tensor]:
         states = torch.cat(requests).float()
         owners = torch.repeat_interleave(torch.tensor([len(request) for request in requests]))
         # The softmax's divisor is left out, since each sum is scaled to unit length anyway.
@@ -44,7 +49,7 @@ class NeedModel(nn.Module):
         hidden = functional.dropout(
             torch.relu(self.widen(functional.dropout(pooled.flatten(1), 0.1, self.training))), 0.2, self.training
         )
-        return functional.normalize(pooled.mean(1) + self.narrow(hidden), dim=-1)
+        return functional.normalize(pooled.mean(1) + self.narrow(hidden), dim=-1), self.purpose(hidden)
 
 
 class ReaderModel(Model):
@@ -68,50 +73,76 @@ class ReaderModel(Model):
 class Trainer:
     def __init__(self) -> None:
         self.model = ReaderModel()
-        cards = [card for card in wanted_cards() if not card.held_out]
-        self._asked = [card for card in cards if card.calls]
-        self._unasked = [card for card in cards if not card.calls]
-        self._unrelated = [text for text in unrelated_requests() if not corpus.held_out(text, HELD_OUT_PERCENT)]
-        requests = {*self._unrelated, *(text for card in self._asked for text in card.calls)}
-        self._states = {text: torch.from_numpy(onnx_embedder().token_states(text)).half() for text in requests}
-        self._plain = {
-            text: functional.normalize(states.float().mean(0), dim=0) for text, states in self._states.items()
-        }
+        known = [link for link in links() if not link.held_out]
+        self._asked = [link for link in known if link.requests]
+        self._unasked = [link.cards[0] for link in known if not link.requests]
+        self._unrelated = unrelated_requests(held_out=False)
+        self._states: dict[str, Tensor] = {}
 
-    def epoch(self) -> list[list[Wanted]]:
-        cards = random.sample(self._asked, len(self._asked))
-        starts = range(0, len(cards), CARDS_PER_BATCH)
-        return [cards[at : at + CARDS_PER_BATCH] + random.sample(self._unasked, UNASKED_PER_BATCH) for at in starts]
-
-    def loss(self, cards: list[Wanted]) -> Tensor:
-        cards = sorted(cards, key=lambda card: len(card.card))
-        encodings = [load_tokenizer(MINILM, ReaderModel.max_tokens).encode(card.card) for card in cards]
-        halves = [
-            self.model.read(part) for part in (encodings[: len(cards) * 2 // 3], encodings[len(cards) * 2 // 3 :])
+    def epoch(self) -> list[list[Link]]:
+        drawn = [
+            replace(link, cards=_some(link.cards, CARDS_PER_LINK), bystanders=_some(link.bystanders, 1))
+            for link in _some(self._asked, len(self._asked))
         ]
-        read = {name: torch.cat([half[name] for half in halves]) for name in self.model.output_names}
-        kinds = functional.cross_entropy(read["kind"], torch.tensor([KINDS.index(card.kind) for card in cards]))
-        flags = torch.tensor([float(card.constraint) for card in cards])
-        constraints = functional.binary_cross_entropy_with_logits(read["constraint"][:, 0], flags)
-        return self._ranking_loss(cards, read["cue"]) + 0.3 * kinds + 0.5 * constraints
+        return [drawn[at : at + LINKS_PER_BATCH] for at in range(0, len(drawn), LINKS_PER_BATCH)]
 
-    def _ranking_loss(self, cards: list[Wanted], cues: Tensor) -> Tensor:
-        """Each request picks its card from the batch; an unrelated one picks silence."""
-        asked = [text for card in cards for text in card.calls]
-        owners = torch.tensor([place for place, card in enumerate(cards) for _ in card.calls])
-        unrelated = random.sample(self._unrelated, UNRELATED_PER_BATCH)
-        needs = self.model.need([self._states[text] for text in asked + unrelated])
-        plain = torch.stack([self._plain[text] for text in asked])
-        own = functional.one_hot(owners, len(cards)).float()
-        doubtful = functional.pad(
-            ((plain @ plain.T > SAME_REQUEST).float() @ own > 0) & (own == 0), (0, 0, 0, len(unrelated))
+    def loss(self, batch: list[Link]) -> Tensor:
+        distinct = {card for link in batch for card in link.cards + link.bystanders}
+        cards = sorted(
+            distinct | set(_some(self._unasked, UNASKED_PER_BATCH)), key=lambda card: (len(card.text), card.text)
         )
-        scores = (SCALE * (needs @ cues.T - self.model.silence)).masked_fill(doubtful, -1e4)
-        targets = torch.cat([owners + 1, torch.zeros(len(unrelated), dtype=torch.long)])
-        return functional.cross_entropy(functional.pad(scores, (1, 0)), targets)
+        encodings = [load_tokenizer(MINILM, ReaderModel.max_tokens).encode(card.text) for card in cards]
+        cut = len(cards) * 2 // 3  # the short cards are not padded to the long ones
+        parts = [self.model.read(encodings[:cut]), self.model.read(encodings[cut:])]
+        read = {name: torch.cat([part[name] for part in parts]) for name in self.model.output_names}
+        kinds = torch.tensor([KINDS.index(card.kind) if card.kind else -100 for card in cards])
+        flags = torch.tensor([float(card.constraint) for card in cards])
+        labelling = 0.3 * functional.cross_entropy(read["kind"], kinds)
+        labelling += 0.5 * functional.binary_cross_entropy_with_logits(read["constraint"][:, 0], flags)
+        return labelling + self._request_loss(batch, cards, read["cue"])
+
+    def _request_loss(self, batch: list[Link], cards: list[LabelledCard], cues: Tensor) -> Tensor:
+        asked = [(text, link) for link in batch for text in link.requests]
+        unrelated = _some(self._unrelated, UNRELATED_PER_BATCH)
+        states = [self._token_states(text) for text in [text for text, _ in asked] + unrelated]
+        needs, purposes = self.model.need(states)
+        scores = SCALE * (needs @ cues.T - self.model.silence)
+        wanted = torch.tensor([[card in link.cards for card in cards] for _, link in asked])
+        rivals = scores[: len(asked)] + _doubt(asked, states[: len(asked)], cards, cues.detach(), wanted)
+        against = functional.pad(rivals, (1, 0)).logsumexp(1, keepdim=True)
+        ranking = (functional.softplus(against - scores[: len(asked)]) * wanted).sum() / wanted.sum()
+        silence = functional.pad(scores[len(asked) :], (1, 0)).logsumexp(1).mean()
+        labels = [PURPOSE_LABELS[link.purpose] for _, link in asked] + [UNRELATED] * len(unrelated)
+        known = torch.tensor([[number in label for number in range(3)] for label in labels])
+        purpose = -purposes.log_softmax(-1).masked_fill(~known, -1e4).logsumexp(1).mean()
+        return ranking + 0.25 * silence + 0.3 * purpose
+
+    def _token_states(self, text: str) -> Tensor:
+        if text not in self._states:
+            self._states[text] = torch.from_numpy(onnx_embedder().token_states(text)).half()
+        return self._states[text]
 
 
-def train(epochs: int = 8) -> None:
+def _doubt(
+    asked: list[tuple[str, Link]], states: list[Tensor], cards: list[LabelledCard], cues: Tensor, wanted: Tensor
+) -> Tensor:
+    """What to add to each card's score as a rival. Other links' cards are unlabelled here, and some are right too."""
+    plain = functional.normalize(torch.stack([one.float().mean(0) for one in states]), dim=-1)
+    directions = functional.normalize(cues, dim=-1)
+    constraints = torch.tensor([card.constraint for card in cards])
+    advice = torch.tensor([link.purpose != "question" for _, link in asked])[:, None]
+    by_request = (plain @ plain.T > SAME_REQUEST).float() @ wanted.float() > 0
+    by_card = wanted.float() @ (directions @ directions.T > SAME_CARD).float() > 0
+    bystanders = torch.tensor([[card in link.bystanders for card in cards] for _, link in asked])
+    doubtful = wanted | ((by_request | by_card) & advice & ~bystanders)
+    return torch.where(doubtful, -1e4, -CONSTRAINT_DOUBT * (advice & constraints))
+
+
+def _some(items: list[T], count: int) -> list[T]:
+    return random.sample(items, min(count, len(items)))
+
+
+def train(epochs: int = 6) -> None:
     seed()
     trainer = Trainer()
     fit(trainer.model, trainer.epoch, trainer.loss, epochs, rate=1e-4)

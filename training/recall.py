@@ -14,52 +14,48 @@ from memlayer.retrieval.card_ranking import card_signals
 from memlayer.retrieval.encoding import Encoder
 from memlayer.retrieval.shelves import CardShelf
 from memlayer.storage.cards import StoredCard
-from training import corpus
 from training.blends import Case, fit_blend, ship_blend
-from training.requests import HELD_OUT_PERCENT, Wanted, unrelated_requests, wanted_cards
+from training.requests import LabelledCard, Link, links, unrelated_requests
 
-CONSTRAINTS_PER_USER, OTHERS_PER_USER, LARGE_USER = 8, 37, 400
-SILENT_SHARE = 0.92  # of held-out unrelated requests; sets the blend's bias
+CONSTRAINTS_PER_USER, CARDS_PER_USER, CARDS_PER_LARGE_USER = 6, 45, 400
+SILENT_SHARE = 0.95  # of held-out unrelated requests; sets the blend's bias
 
 
-def shelf_of(cards: list[Wanted], encoder: Encoder) -> CardShelf:
+def shelf_of(cards: list[LabelledCard], encoder: Encoder) -> CardShelf:
     blank: dict[str, Any] = dict.fromkeys(field.name for field in fields(StoredCard))
     rows = []
-    for wanted, encoded in zip(cards, encoder.cards([card.card for card in cards]), strict=True):
-        known = {
-            "text": wanted.card,
-            "is_constraint": encoded.reading.constraint,
-            "valid_from": clock.now(),
-            "sources": [],
-        }
-        rows.append(StoredCard(**blank | known | encoded.columns()))
+    for card, encoded in zip(cards, encoder.cards([card.text for card in cards]), strict=True):
+        read = {"text": card.text, "kind": encoded.reading.kind, "is_constraint": encoded.reading.constraint}
+        rows.append(StoredCard(**blank | read | encoded.columns() | {"valid_from": clock.now(), "sources": []}))
     return CardShelf("0", 0, rows, encoder.embedder.width)
+
+
+def users() -> Iterator[tuple[list[Link], list[LabelledCard], list[str]]]:
+    """For each: the links whose requests are asked, other cards, and unrelated requests."""
+    held = [link for link in links() if link.held_out]
+    random.shuffle(held)
+    constraints, everyday, questions = (
+        [link for link in held if link.purpose == purpose] for purpose in ("constraint", "everyday", "question")
+    )
+    fillers = [link.cards[0] for link in questions if not link.cards[0].constraint and len(link.cards[0].text) < 60]
+    unrelated, count = unrelated_requests(held_out=True), len(constraints) // CONSTRAINTS_PER_USER
+    for number in range(count):
+        own = constraints[number::count] + everyday[number::count]
+        bystanders = [card for link in own for card in link.bystanders]
+        others = random.sample(fillers, CARDS_PER_USER - len(own) - len(bystanders))
+        yield own, bystanders + others, unrelated[number::count]
+    questions.sort(key=lambda link: link.key)  # the facts of one conversation are each other's hardest rivals
+    for start in range(0, len(questions), CARDS_PER_LARGE_USER):
+        yield questions[start : start + CARDS_PER_LARGE_USER], [], []
 
 
 def cases() -> Iterator[Case]:
     random.seed(0)
     encoder = Encoder(None)
-    held = [card for card in wanted_cards() if card.held_out]
-    random.shuffle(held)
-    constraints = [card for card in held if card.source == "needs" and card.constraint]
-    others = [card for card in held if not card.constraint and card.source == "needs"]
-    passing = [card for card in held if card.source == "messages"]
-    fillers = [card for card in passing if not card.constraint and len(card.card) < 60]
-    unrelated = [text for text in unrelated_requests() if corpus.held_out(text, HELD_OUT_PERCENT)]
-    count = len(constraints) // CONSTRAINTS_PER_USER
-    users = [(constraints[at::count] + others[at::count], unrelated[at::count]) for at in range(count)]
-    users = [
-        (own + random.sample(fillers, max(0, CONSTRAINTS_PER_USER + OTHERS_PER_USER - len(own))), silent)
-        for own, silent in users
-    ]
-    users += [(passing[at : at + LARGE_USER], []) for at in range(0, len(passing), LARGE_USER)]
-    for cards, silent in users:
-        shelf = shelf_of(cards, encoder)
-        asks = [(text, [], "silent") for text in silent]
-        for place, card in enumerate(cards):
-            group = "question" if card.source == "messages" else "constraint" if card.constraint else "everyday"
-            asks += [(text, [place], group) for text in card.calls if bool(silent) == (card.source == "needs")]
-        for text, wanted, group in asks:
+    for own, others, unrelated in users():
+        shelf = shelf_of([random.choice(link.cards) for link in own] + others, encoder)
+        asks = [(text, [place], str(link.purpose)) for place, link in enumerate(own) for text in link.requests]
+        for text, wanted, group in asks + [(text, [], "silent") for text in unrelated]:
             question = encoder.question(text)
             yield Case(card_signals(shelf, question, shelf.vectors @ question.vector), wanted, group)
 

@@ -2,46 +2,63 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
 from memlayer.extraction.phrasing import as_card
 from training import corpus, markup
 
-HELD_OUT_PERCENT = 12
+HELD_OUT_PERCENT = 10
+Purpose = Literal["constraint", "everyday", "question"]
+
+
+@dataclass(frozen=True)
+class LabelledCard:
+    text: str
+    kind: str | None
+    constraint: bool
 
 
 @dataclass
-class Wanted:
-    card: str
-    kind: str
-    constraint: bool
+class Link:
+    """Each of the requests calls for each of the cards, and for none of the bystanders."""
+
+    requests: list[str]
+    cards: list[LabelledCard]
+    purpose: Purpose
     key: str
-    source: str
-    calls: list[str] = field(default_factory=list)
+    bystanders: list[LabelledCard] = field(default_factory=list)
 
     @property
     def held_out(self) -> bool:
         return corpus.held_out(self.key, HELD_OUT_PERCENT)
 
 
-def wanted_cards() -> Iterator[Wanted]:
+def links() -> Iterator[Link]:
     for need in markup.read_folder("needs", markup.need):
         if need.fact:
-            card = as_card(need.fact, corpus.some_day(need.fact))
-            yield Wanted(card, need.kind, need.constraint, need.fact, "needs", need.calls)
+            purpose: Purpose = "constraint" if need.constraint and need.kind != "preference" else "everyday"
+            yield Link(need.calls, [_card(need.fact, need.kind, need.constraint)], purpose, need.fact)
+    for ask in markup.read_folder("asks", markup.ask):
+        constraints = [_card(fact, None, True) for fact in ask.constraints]
+        yield Link(
+            [ask.request], constraints, "constraint", ask.request, [_card(f, None, False) for f in ask.bystanders]
+        )
     for conversation in corpus.conversations():
         key = corpus.conversation_key(conversation)
-        for number, (fact, card) in enumerate(corpus.conversation_cards(conversation.turns)):
+        for number, (fact, text) in enumerate(corpus.conversation_cards(conversation.turns)):
             if fact.form != "forget":
                 asked = [question for question, about in conversation.questions if about == number]
-                yield Wanted(card, fact.kind, fact.constraint, key, "messages", asked)
+                yield Link(asked, [LabelledCard(text, fact.kind, fact.constraint)], "question", key)
 
 
-def unrelated_requests() -> list[str]:
+def _card(fact: str, kind: str | None, constraint: bool) -> LabelledCard:
+    return LabelledCard(as_card(fact, corpus.some_day(fact)), kind, constraint)
+
+
+def unrelated_requests(held_out: bool) -> list[str]:
     """Requests that no card bears on. A task or a pasted text with no fact in it is one."""
     stated = [text for need in markup.read_folder("needs", markup.need) for text in need.misses]
-    lone = [
-        talk.turns[0]
-        for talk in markup.read_folder("messages", markup.conversation, "not-facts-*")
-        if len(talk.turns) == 1
-    ]
-    return stated + [said.text for said in lone if not said.facts and len(said.text) > 90]
+    talks = markup.read_folder("messages", markup.conversation, "not-facts-*")
+    lone = [talk.turns[0] for talk in talks if len(talk.turns) == 1]
+    requests = stated + [said.text for said in lone if not said.facts and len(said.text) > 70]
+    return [text for text in requests if corpus.held_out(text, HELD_OUT_PERCENT) == held_out]

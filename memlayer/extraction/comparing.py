@@ -87,7 +87,7 @@ def likenesses(vectors: Floats, cues: Floats, vector: Floats, cue: Floats) -> Fl
 def _in_time_order(other: Item, new: NewFact) -> tuple[Item, Item] | None:
     if isinstance(other, StoredCard):
         return (other, new) if other.valid_from <= new.fact.message.occurred_at else (new, other)
-    if other.fact.message is new.fact.message:  # two halves of one sentence are both meant
+    if other.fact.message is new.fact.message and not new.fact.forget:  # two halves of one sentence are both meant
         between = new.fact.message.content[other.fact.span[0] : new.fact.span[1]]
         return (other, new) if len(sentences(between)) > 1 else None
     return other, new

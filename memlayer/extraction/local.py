@@ -1,65 +1,91 @@
 """The extractor that needs no key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from memlayer.extraction.facts import Excerpt, Extraction, Fact
 from memlayer.extraction.language import is_foreign
 from memlayer.extraction.phrasing import Mention, phrase
 from memlayer.extraction.tagger import Tags, tagger
 from memlayer.extraction.windows import Window, windows
+from memlayer.retrieval.keywords import terms
 from memlayer.storage.transcripts import SavedMessage
 from memlayer.transcripts.spans import BLANK
 from memlayer.values import LlmUsage
 
 WINDOWS_AT_ONCE = 64  # their outputs are held in memory together
 POSITIONS_NAMED = 20
+POINTING = frozenset(terms("said say told tell mentioned wrote shared last message thing part bit everything"))
+
+
+class Stretch(NamedTuple):
+    message: SavedMessage
+    asked: str  # the message before it
+    window: Window
 
 
 class LocalExtractor:
     def extract(self, excerpt: Excerpt, usage: LlmUsage) -> Extraction:
-        extraction = Extraction()
-        readable, foreign = [], []
-        for message, asked, window in _windows(excerpt):
-            if is_foreign(window.text):
-                foreign.append(message.position)
-            else:
-                readable.append((message, asked, window))
-        found = []
-        for start in range(0, len(readable), WINDOWS_AT_ONCE):
-            found += tagger().tag([window for _, _, window in readable[start : start + WINDOWS_AT_ONCE]])
-        for (message, _, _), tags in zip(readable, found, strict=True):
-            if tags.secrets:
-                extraction.secrets.setdefault(message.pk, []).extend(tags.secrets)
-        hidden = {m.content[slice(*span)] for m in excerpt.new for span in extraction.secrets.get(m.pk, [])}
-        for (message, asked, _), tags in zip(readable, found, strict=True):
-            facts = _facts(message, tags, asked, excerpt.speaker(message))
-            extraction.facts += [fact for fact in facts if not _leaks(fact, hidden)]
-        extraction.warnings += [_language_warning(sorted(set(foreign)))] if foreign else []
+        extraction, stretches = Extraction(), list(_stretches(excerpt))
+        first = excerpt.new[0].position if excerpt.new else float("inf")
+        new = [(stretch, is_foreign(stretch.window.text)) for stretch in stretches if stretch.message.position >= first]
+        facts, secrets = [], set()
+        for stretch, tags in _tagged([stretch for stretch, foreign in new if not foreign]):
+            facts += _facts(stretch, tags, excerpt)
+            for span in tags.secrets:
+                extraction.secrets.setdefault(stretch.message.pk, []).append(span)
+                secrets.add(stretch.message.content[slice(*span)])
+        for fact in facts:
+            if fact.forget and set(terms(fact.text)) <= POINTING:
+                extraction.facts += _pointed_at(fact, facts, stretches, excerpt)
+            elif terms(fact.text) and not _leaks(fact, secrets):
+                extraction.facts.append(fact)
+        if unread := sorted({stretch.message.position for stretch, foreign in new if foreign}):
+            extraction.warnings.append(_language_warning(unread))
         return extraction
 
 
-def _windows(excerpt: Excerpt) -> Iterator[tuple[SavedMessage, str, Window]]:
-    """Each window of the new user messages, with its message and the text of the one before."""
+def _stretches(excerpt: Excerpt) -> Iterator[Stretch]:
     opening: list[tuple[str, str]] = []
     latest: list[tuple[str, str]] = []
-    for number, message in enumerate([*excerpt.earlier, *excerpt.new]):
+    for message in [*excerpt.earlier, *excerpt.new]:
         if message.role not in ("user", "assistant") or not message.content.strip():
             continue
-        if message.role == "user" and number >= len(excerpt.earlier):
+        if message.role == "user":
             before = latest if opening and opening[0] in latest else opening + latest
             for window in windows(message.content, before):
-                yield message, latest[-1][1] if latest else "", window
+                yield Stretch(message, latest[-1][1] if latest else "", window)
         latest = [*latest[-1:], (message.role, message.content)]
         opening = opening or (latest[-1:] if message.role == "user" and not excerpt.has_speakers else [])
 
 
-def _facts(message: SavedMessage, tags: Tags, asked: str, speaker: str | None) -> list[Fact]:
+def _tagged(stretches: Sequence[Stretch]) -> Iterator[tuple[Stretch, Tags]]:
+    for start in range(0, len(stretches), WINDOWS_AT_ONCE):
+        some = stretches[start : start + WINDOWS_AT_ONCE]
+        yield from zip(some, tagger().tag([stretch.window for stretch in some]), strict=True)
+
+
+def _facts(stretch: Stretch, tags: Tags, excerpt: Excerpt) -> list[Fact]:
+    message = stretch.message
+
     def fact(mention: Mention, forget: bool) -> Fact:
-        text = phrase(message.content, mention, message.occurred_at.date(), asked)
-        return Fact(text, message, mention.span, speaker, forget)
+        text = phrase(message.content, mention, message.occurred_at.date(), stretch.asked)
+        return Fact(text, message, mention.span, excerpt.speaker(message), forget)
 
     found = [fact(mention, False) for mention in tags.mentions] + [fact(mention, True) for mention in tags.forgets]
     return sorted(found, key=lambda one: one.span)
+
+
+def _pointed_at(request: Fact, facts: list[Fact], stretches: list[Stretch], excerpt: Excerpt) -> list[Fact]:
+    """Turn "forget that" into a request for each fact just said: in this message, or else in the speaker's last."""
+    said = [fact for fact in facts if fact.message is request.message and fact.span < request.span]
+    if not said:
+        own = [one for one in stretches if one.message.name == request.message.name]
+        last = max((one.message.position for one in own if one.message.position < request.message.position), default=-1)
+        tagged = _tagged([one for one in own if one.message.position == last])
+        said = [fact for stretch, tags in tagged for fact in _facts(stretch, tags, excerpt)]
+    return [replace(request, text=fact.text) for fact in said if not fact.forget]
 
 
 def _leaks(fact: Fact, secrets: set[str]) -> bool:

@@ -29,14 +29,23 @@ CONTRACTIONS = (
     (r"\b(I|we)'d(?= (?:\w+ly |just |never |already )?(?!need)(?:\w+ed|been|got|had|done|seen)\b)", r"\1 had"),
     (r"\b(I|we)'d\b", r"\1 would"),
 )  # fmt: skip
-SHARED_SUBJECT = re.compile(r"(?:me and (?P<after>(?:my )?\w+)|(?P<before>my(?: [\w'-]+){1,3}|\w+) and I) (?=\w)", re.I)
+SHARED_SUBJECT = re.compile(
+    r"(?:me and (?P<after>(?:my )?\w+)|(?P<before>my(?: [\w'-]+){1,3}|(?-i:[A-Z])\w+) and I) (?=\w)", re.I
+)
 SUBJECT = re.compile(rf"(?P<lead>(?:{ADVERB},? )*)(?:I|we) (?P<adverbs>(?:{ADVERB} )*)(?P<verb>[a-z']+)\b", re.I)
-NUMERAL = r"(?<!type )(?<!war )(?<!phase )(?<!stage )(?<!part )(?<!level )(?<!grade )(?<!class )(?<!division )"
+NUMERAL = r"(?<!type )(?<!war )(?<!phase )(?<!stage )"
 INNER = re.compile(
     rf"\"[^\"]*\"|“[^”]*”|(?<![\w./-])(?:{NUMERAL}I(?: (?P<adverb>{ADVERB} )?(?P<be>am|was|wasn't))?"
     r"|my|our|me|us|myself|ourselves|ours|we|(?<=of )mine|(?<=is )mine)(?![\w/-]|\.\w)",
     re.IGNORECASE,
 )
+LATER_VERB = re.compile(
+    rf"(\b(?:and|but|so) (?:{ADVERB} )*)((?<=never )\w+|(?<=always )\w+|(?<=usually )\w+|am|have|do|don't"
+    r"|haven't|prefer|avoid|enjoy|dislike|hate|love|eat|want|need|rely|intend|keep|go|get|take|make|tend|find|live"
+    r"|own|use|spend|try|hope|feel|know|speak|wear|pay|teach|refuse|give|see|buy)\b(?![-'])"
+)
+OTHER_SUBJECT = re.compile(r"\b(?:I|we|they|you|who|that|which|to (?!an? |the |my |our |[A-Z\d])(?!\w+(?:s|ing)\b))\b")
+NEEDS_INFINITIVE = frozenset({"can", "can't", "cannot", "will", "would", "must", "should", "could", "might"})
 PAST_TIME = re.compile(r"\b(?:last|ago|yesterday|just|recently|in (?:19|20)\d\d)\b", re.IGNORECASE)
 
 
@@ -44,13 +53,14 @@ def third_person(clause: str) -> str:
     clause = clause.replace("’", "'")
     for pattern, expansion in CONTRACTIONS:
         clause = re.sub(pattern, expansion, clause, flags=re.IGNORECASE)
-    if (shared := SHARED_SUBJECT.match(clause)) and shared[0].lower().startswith(("my", "me ")):
+    if shared := SHARED_SUBJECT.match(clause):
         rest = third_person("I " + re.sub(r"^(\w+ )?both ", r"\1", clause[shared.end() :]))
-        return f"with {_inner(shared['after'] or shared['before']).removeprefix('Their ')}, {rest}"
+        return f"with {_inner(shared['after'] or shared['before']).replace('Their ', 'their ')}, {rest}"
     if (subject := SUBJECT.match(clause)) and not re.match(r"we (?:\w+ )?(?:both|all)\b", clause, re.IGNORECASE):
         keeps_form = subject["verb"].lower() == "read" and PAST_TIME.search(clause)
         verb = subject["verb"] if keeps_form else singular(subject["verb"])
-        return subject["lead"] + subject["adverbs"] + verb + _inner(clause[subject.end() :])
+        rest = clause[subject.end() :]
+        return subject["lead"] + subject["adverbs"] + verb + _inner(_agreeing(rest, subject["verb"]))
     return _inner(re.sub(r"^(?:my|our) ", "", clause, flags=re.IGNORECASE))
 
 
@@ -65,6 +75,15 @@ def singular(verb: str) -> str:
     if re.search(r"[^aeiou]y$", word):
         return verb[:-1] + "ies"
     return verb + ("es" if re.search(r"(?:[sxz]|[cs]h|[^o]o)$", word) else "s")
+
+
+def _agreeing(rest: str, first_verb: str) -> str:
+    """Later verbs with the same subject: "I hate calls and never answer them". The tagger finds the less plain ones."""
+    other_subject = OTHER_SUBJECT.search(rest)
+    if other_subject or first_verb.lower() in NEEDS_INFINITIVE:
+        stop = other_subject.start() if other_subject else 0
+        return _agreeing(rest[:stop], first_verb) + rest[stop:] if stop else rest
+    return LATER_VERB.sub(lambda match: match[1] + singular(match[2]), rest)
 
 
 def _inner(text: str) -> str:

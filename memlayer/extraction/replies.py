@@ -10,15 +10,11 @@ ABOUT_YOURS = re.compile(r"(?:what|who|where|when|which)(?:'s|'re| (?P<be>is|are
 INVERTED = re.compile(rf"(?P<asks>.*?)\b(?P<auxiliary>{AUXILIARY}) you\b ?(?P<rest>.*)", re.IGNORECASE)
 YES = re.compile(r"(?:yes|yeah|yep|yup|sure|i do|i am|i have)\b[ ,.!-]*", re.IGNORECASE)
 NO = re.compile(r"(?:no|nope|nah|none|never|not really)(?:$|[,.!-] ?)", re.IGNORECASE)
+SUBJECT_FOLLOWS = f"{AUXILIARY}|that|if|when|where|what|how|who|and|so|because|since|before|after|while|\\w*thing"
 YOU = {
-    "you": "I",
-    "your": "my",
-    "yours": "mine",
-    "yourself": "myself",
-    "you're": "I'm",
-    "you've": "I've",
-    "you'd": "I'd",
-}
+    "you": "they", "your": "their", "yours": "theirs", "yourself": "themself", "you're": "they're",
+    "you've": "they've", "you'd": "they'd",
+}  # fmt: skip
 
 
 def last_question(text: str) -> str | None:
@@ -31,29 +27,28 @@ def last_question(text: str) -> str | None:
 
 
 def as_statement(question: str, reply: str) -> str:
-    """A first-person statement of what the reply says."""
+    """A first-person statement of what the reply says. Where no plain one can be made, the question stays in it."""
+    question = re.sub(r" (?:that )?I should (?:know|be aware) (?:about|of)\b", "", question)
     if yours := ABOUT_YOURS.fullmatch(question):
         reply = re.sub(r"^(?:it'?s|it is) ", "", reply, flags=re.IGNORECASE)
-        return f"my {_mine(yours['thing'])} {yours['be'] or 'is'} {reply}"
-    if not (inverted := INVERTED.fullmatch(question)):
-        return f"{_mine(re.sub(r'(?i)^any ', '', question))}: {reply}"
+        return f"my {_about_them(yours['thing'])} {yours['be'] or 'is'} {reply}"
+    inverted = INVERTED.fullmatch(question)
+    if not inverted or (inverted["asks"] and inverted["auxiliary"].lower() == "did"):
+        return f"{_about_them(question)}? {reply}"
     auxiliary = {"are": "am", "were": "was"}.get(inverted["auxiliary"].lower(), inverted["auxiliary"].lower())
-    rest = _mine(inverted["rest"])
+    rest = _about_them(inverted["rest"])
     affirmed = f"I {rest}" if auxiliary == "do" else f"I {auxiliary} {rest}"
     if asks := inverted["asks"].strip():
         return f"{asks} {affirmed}: {reply}"
-    if " or " in rest and not YES.match(reply) and not NO.match(reply):
-        return (
-            f"{_mine(question)}? {reply}" if " any " not in f" {rest}" else f"{affirmed.replace(' any ', ' ')}: {reply}"
-        )
-    denial = NO.match(reply)
-    statement = f"I {auxiliary} not {rest}" if denial else affirmed.replace(" any ", " ")
-    detail = reply[lead.end() :] if (lead := denial or YES.match(reply)) else reply
-    return f"{statement}: {detail}" if detail else statement
+    if denial := NO.match(reply):
+        return f"I {auxiliary} not {rest}: {reply[denial.end() :]}".removesuffix(": ")
+    if (assent := YES.match(reply)) or re.search(r"\bany", rest):
+        return f"{affirmed.replace(' any ', ' ')}: {reply[assent.end() if assent else 0 :]}".removesuffix(": ")
+    return f"{_about_them(question)}? {reply}"
 
 
-def _mine(text: str) -> str:
-    text = re.sub(r"\b(?:that )?I should (?:know|be aware) (?:about|of)\b", "", text).strip()
-    text = re.sub(r"\b(?:should|shall|can|may) I (\w+) you\b", r"to \1 me", text)
-    text = re.sub(r"\b(for|to|with|of|about|near|suits?) you\b(?!')", r"\1 me", text)
+def _about_them(text: str) -> str:
+    text = re.sub(r"\b(?:should|shall|can|may) I\b", "to", text)
+    text = re.sub(r"\b(?:am I|I am|I'm)\b", "is the assistant", text)
+    text = re.sub(rf"\b(?!(?:{SUBJECT_FOLLOWS}) )(\w+) you\b(?!')", r"\1 them", text, flags=re.IGNORECASE)
     return re.sub(r"\byou(?:rself|rs|r|'re|'ve|'d)?\b", lambda word: YOU[word[0].lower()], text, flags=re.IGNORECASE)

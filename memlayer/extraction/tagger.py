@@ -17,6 +17,7 @@ from memlayer.transcripts.spans import Span
 OUTSIDE, BEGIN, INSIDE, FORGET, SECRET = range(5)
 WORD = re.compile(r"\w+(?:['’.,:/-]\w+)*|[^\w\s]")
 PRONOUN = re.compile(r"(?:it|its|he|him|his|she|her|they|them|their|there|one|ones|that|this|those|these)\b", re.I)
+LOOSE_ENDS = frozenset([*",.;:!?-—–(", "and", "but", "or", "because", "where", "which", "the", "my"])
 ANTECEDENT_TOKENS = 10
 SURE_OF_FORGET, SURE_OF_SECRET, SURE_OF_ANTECEDENT = 0.8, 0.7, 0.35
 
@@ -85,7 +86,7 @@ class Reading:
         ]
 
     def _trimmed(self, run: range) -> range:
-        while run and self._word(run[-1]) in ",.;:!?-—–(":
+        while run and self._word(run[-1]).lower() in LOOSE_ENDS:
             run = run[:-1]
         while run and self._word(run[0]) in ",.;:!?-—–)":
             run = run[1:]

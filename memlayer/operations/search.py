@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from memlayer import clock
+from memlayer.extraction.language import is_foreign
 from memlayer.operations.recall import Ask
+from memlayer.retrieval.blend import shipped_blend
 from memlayer.retrieval.packing import pack
-from memlayer.retrieval.passage_ranking import rank_passages
+from memlayer.retrieval.passage_ranking import named_speakers, passage_signals, rank_passages, without_names
+from memlayer.retrieval.reranker import rerank
 from memlayer.retrieval.shelves import PassageShelf
 from memlayer.runtime import Runtime
 from memlayer.storage.users import Scope
@@ -13,15 +16,19 @@ from memlayer.tokens import estimate_tokens
 from memlayer.transcripts.spans import BLANK
 from memlayer.values import FoundMessage, Search
 
+SPARE = 200  # many of the best passages may belong to one long message, or not fit the budget
+
 
 def search(runtime: Runtime, scope: Scope, ask: Ask) -> Search:
     owner = runtime.owner(scope)
     if not owner or not (shelf := runtime.shelves.passages(owner)).rows:
         return Search(messages=[])
-    question = runtime.encoder().question(ask.query)
-    ranked = rank_passages(
-        shelf, question, runtime.cosines(owner, shelf, question.vector), ask.k, clock.now(), ask.as_of
-    )
+    subject = runtime.encoder().question(without_names(ask.query, named_speakers(shelf, ask.query)))
+    cosines = runtime.cosines(owner, shelf, subject.vector)
+    signals = passage_signals(shelf, ask.query, subject, cosines, ask.as_of or clock.now())
+    blends = shipped_blend("search"), shipped_blend("search-reranked")
+    reranker = None if is_foreign(ask.query) else rerank  # it reads English alone
+    ranked = rank_passages(shelf, ask.query, signals, blends, reranker, SPARE + 10 * ask.k, ask.as_of)
     return Search(
         messages=pack(_messages(shelf, ranked), ask.k, ask.max_tokens, lambda found: estimate_tokens(found.content))
     )

@@ -12,6 +12,7 @@ import numpy as np
 from memlayer.arrays import Floats, Ints, best
 from memlayer.retrieval.blend import Blend
 from memlayer.retrieval.encoding import Question
+from memlayer.retrieval.needs import ADVICE, IMPERSONAL, LOOKUP
 from memlayer.retrieval.periods import Period, looks_back, period_asked
 from memlayer.retrieval.shelves import CardShelf
 
@@ -36,13 +37,21 @@ class Ranked:
 
 
 def card_signals(shelf: CardShelf, question: Question, cosines: Floats) -> dict[str, Floats]:
-    matches = shelf.keywords.match(question.terms)
+    """Shared words count when a card is the answer, and hardly at all when advice is asked for."""
+    matches, purposes = shelf.keywords.match(question.terms), question.need.purposes
+    advice, lookup = purposes[ADVICE], purposes[LOOKUP]
+    coverage = np.minimum(matches.scores / np.float32(max(matches.possible, 1e-6)), 1)
+    everywhere = np.ones(len(cosines), np.float32)
     return {
-        "need": shelf.cues @ question.need,
+        "need": shelf.cues @ question.need.vector,
         "meaning": cosines,
-        "keywords": np.log1p(matches.scores),
-        "coverage": np.minimum(matches.scores / np.float32(max(matches.possible, 1e-6)), 1),
-        "constraint": shelf.constraint.astype(np.float32),
+        "meaning_for_lookup": cosines * lookup,
+        "keywords": coverage,
+        "keywords_for_lookup": coverage * lookup,
+        "constraint": shelf.constraint * advice,
+        "preference": shelf.preference * advice,
+        "lookup": everywhere * lookup,
+        "impersonal": everywhere * purposes[IMPERSONAL],
     }
 
 

@@ -12,7 +12,7 @@ from memlayer.arrays import Floats, Ints
 from memlayer.models.tuned import recipe
 from memlayer.retrieval.embedders import Embedder, SentenceTransformerEmbedder, onnx_embedder, pool
 from memlayer.retrieval.keywords import term_ids
-from memlayer.retrieval.needs import Reading, card_reader, need_head
+from memlayer.retrieval.needs import Need, Reading, card_reader, need_head
 from memlayer.storage.vectors import pack
 
 # People put the request first or last, and the encoder reads about a thousand characters.
@@ -31,7 +31,7 @@ UNRELATED = (
 class Question:
     text: str
     vector: Floats
-    need: Floats
+    need: Need
     terms: Ints
 
 

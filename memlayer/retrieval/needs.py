@@ -16,12 +16,18 @@ from memlayer.models.tuned import SHIPPED, TunedModel
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 CUE_WIDTH = 384
+IMPERSONAL, ADVICE, LOOKUP = range(3)  # no card matters; cards shape the answer; a card is the answer
 
 
 class Reading(NamedTuple):
     kind: Kind
     constraint: bool
     cue: Floats
+
+
+class Need(NamedTuple):
+    vector: Floats
+    purposes: Floats  # the chance of each
 
 
 class CardReader:
@@ -40,12 +46,12 @@ class NeedHead:
         with np.load(SHIPPED / "reader" / "need.npz") as shipped:
             self._weights = {name: shipped[name].astype(np.float32) for name in shipped.files}
 
-    def need(self, token_states: Floats) -> Floats:
+    def need(self, token_states: Floats) -> Need:
         # Attention finds the request inside a rambling message.
         attention = softmax(self._layer("attend", np.tanh(self._layer("notice", token_states))).T)
         pooled = unit(attention @ token_states)
         hidden = np.maximum(self._layer("widen", pooled.ravel()), 0)
-        return unit(pooled.mean(axis=0) + self._layer("narrow", hidden))
+        return Need(unit(pooled.mean(axis=0) + self._layer("narrow", hidden)), softmax(self._layer("purpose", hidden)))
 
     def _layer(self, name: str, values: Floats) -> Floats:
         return np.asarray(values @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"])

@@ -1,24 +1,110 @@
-"""Which past messages answer a question."""
+"""Which past messages answer a question: a learned blend of cheap signals, then a reranker over its best few."""
 
-from collections.abc import Iterator
-from datetime import datetime
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
 
 import numpy as np
 
-from memlayer.arrays import Floats, best
+from memlayer.arrays import Floats, Ints, best
+from memlayer.retrieval.blend import Blend
 from memlayer.retrieval.encoding import Question
-from memlayer.retrieval.shelves import PassageShelf
+from memlayer.retrieval.keywords import term_ids
+from memlayer.retrieval.periods import period_asked
+from memlayer.retrieval.shelves import PassageShelf, spoken_by
+
+RERANKED, RERANKED_CHARS = 30, 7_000
+TOLD_WITHIN = timedelta(days=10)  # people tell of a thing some days after it happened
+ASKS_WHEN = re.compile(r"\b(?:when|how long|what (?:year|month|day|date))\b", re.IGNORECASE)
+Rerank = Callable[[str, Sequence[str]], Floats]
+
+
+def named_speakers(shelf: PassageShelf, query: str) -> list[str]:
+    words = set(re.findall(r"\w+", query.casefold()))
+    return [name for name in shelf.names if name.strip() and name.casefold().split()[0] in words]
+
+
+def without_names(query: str, names: Sequence[str]) -> str:
+    """People say each other's names and not their own, so a name in the question would find the wrong speaker."""
+    for name in names:
+        query = re.sub(rf"\b{re.escape(name.split()[0])}(?:['’]s)?\b ?", "", query, flags=re.IGNORECASE)
+    return query
+
+
+def passage_signals(
+    shelf: PassageShelf, query: str, subject: Question, cosines: Floats, moment: datetime
+) -> dict[str, Floats]:
+    """`subject` is the query without its speakers' names, and `cosines` are to it."""
+    matches = shelf.keywords.match(subject.terms if len(subject.terms) else term_ids(query))
+    meaning, keywords = _standard(cosines), _standard(np.sqrt(matches.scores))
+    both = (meaning + keywords) / 2
+    named = [shelf.names.index(name) for name in named_speakers(shelf, query)]
+    transcript_best = np.full(shelf.transcripts.max() + 1, -np.inf, np.float32)
+    np.maximum.at(transcript_best, shelf.transcripts, both)
+    signals = {
+        "meaning": meaning,
+        "keywords": keywords,
+        "coverage": np.minimum(matches.scores / max(matches.possible, 1e-6), 1),
+        "speaker": np.isin(shelf.speakers, named),
+        "before": _neighbour(shelf, both, 1),
+        "question_before": _neighbour(shelf, both * shelf.asks, 1),
+        "two_before": _neighbour(shelf, both, 2),
+        "after": _neighbour(shelf, both, -1),
+        "transcript": transcript_best[shelf.transcripts],
+        "length": np.log(np.minimum(shelf.lengths, 300) + 20),
+        "asks": shelf.asks,
+        "about_self": shelf.about_self,
+        "dated": shelf.dated,
+        "dated_for_when": shelf.dated * bool(ASKS_WHEN.search(query)),
+        "period": _in_period(shelf, query, moment),
+    }
+    return {name: np.asarray(values, np.float32) for name, values in signals.items()}
+
+
+def shortlist(shelf: PassageShelf, scores: Floats) -> Ints:
+    """As many of the best as the reranker can read in its time."""
+    places = best(scores, RERANKED)
+    return places[np.cumsum(shelf.lengths[places]) <= RERANKED_CHARS]
+
+
+def with_reranker(
+    shelf: PassageShelf, query: str, signals: dict[str, Floats], places: Ints, rerank: Rerank
+) -> dict[str, Floats]:
+    texts = [spoken_by(shelf.rows[place].name, shelf.rows[place].text) for place in places]
+    return {name: values[places] for name, values in signals.items()} | {"reranker": rerank(query, texts)}
 
 
 def rank_passages(
-    shelf: PassageShelf, question: Question, cosines: Floats, k: int, now: datetime, as_of: datetime | None
-) -> Iterator[tuple[int, float]]:
+    shelf: PassageShelf,
+    query: str,
+    signals: dict[str, Floats],
+    blends: tuple[Blend, Blend],
+    rerank: Rerank | None,
+    count: int,
+    as_of: datetime | None,
+) -> list[tuple[int, float]]:
     """Places on the shelf with their scores, best first."""
-    scores = _standard(cosines) + _standard(shelf.keywords.match(question.terms).scores)
+    scores = blends[0].score(signals)
     if as_of:
         scores[shelf.said_at > as_of.timestamp()] = -np.inf
-    return ((int(place), float(scores[place])) for place in best(scores, 5 * k + 50))
+    if rerank and len(places := shortlist(shelf, scores)) > 1:
+        second = blends[1].score(with_reranker(shelf, query, signals, places, rerank))
+        scores[places] = second - second.min() + scores[places].min() + 1e-3  # the shortlist stays above the rest
+    return [(int(place), float(scores[place])) for place in best(scores, count)]
 
 
 def _standard(values: Floats) -> Floats:
     return np.asarray((values - values.mean()) / (values.std() + 1e-6), np.float32)
+
+
+def _neighbour(shelf: PassageShelf, scores: Floats, back: int) -> Floats:
+    same = np.roll(shelf.transcripts, back) == shelf.transcripts
+    same[slice(back) if back > 0 else slice(back, None)] = False
+    return np.asarray(np.maximum(np.roll(scores, back), 0) * same, np.float32)
+
+
+def _in_period(shelf: PassageShelf, query: str, moment: datetime) -> Floats:
+    if not (period := period_asked(query, moment)):
+        return np.zeros(len(shelf.rows), np.float32)
+    start, stop = period.start - timedelta(days=1), period.stop + TOLD_WITHIN
+    return ((shelf.said_at >= start.timestamp()) & (shelf.said_at < stop.timestamp())).astype(np.float32)

@@ -1,5 +1,6 @@
 """One user's cards or passages at one version, laid out in arrays for ranking."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import ClassVar, Generic, Literal, Self, TypeVar
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memlayer.arrays import Ints, Mask
+from memlayer.calendar_words import WEEKDAY
 from memlayer.retrieval.keywords import KeywordIndex, term_ids
 from memlayer.retrieval.needs import CUE_WIDTH
 from memlayer.retrieval.periods import date_in_text
@@ -17,6 +19,9 @@ from memlayer.storage.vectors import unpack
 
 Row = TypeVar("Row", StoredCard, StoredPassage)
 ROW_OVERHEAD_BYTES = 1_200
+ASKS = re.compile(r"\?")
+ABOUT_SELF = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
+DATED = re.compile(rf"\b(?:yesterday|tomorrow|ago|last|next|recently|since|weekend|years|{WEEKDAY})\b", re.IGNORECASE)
 
 
 class Shelf(Generic[Row]):
@@ -59,6 +64,7 @@ class CardShelf(Shelf[StoredCard]):
         self.expires_at = _seconds(card.expires_at for card in cards)
         self.happened = _seconds(date_in_text(card.text) or card.valid_from for card in cards)
         self.fresh_at = _seconds(max(card.last_said, card.used_at or card.valid_from) for card in cards)
+        self.preference = np.array([card.kind == "preference" for card in cards], np.float32)
         self.constraint = np.array([card.is_constraint for card in cards], bool)
         self.bytes += int(1.5 * self.cues.nbytes)
 
@@ -78,6 +84,10 @@ class PassageShelf(Shelf[StoredPassage]):
         names, self.speakers = np.unique([passage.name or "" for passage in passages], return_inverse=True)
         self.names: list[str] = names.tolist()
         self.lengths = np.array([len(passage.text) for passage in passages], np.float32)
+        self.asks, self.about_self, self.dated = (
+            np.array([bool(pattern.search(passage.text)) for passage in passages], np.float32)
+            for pattern in (ASKS, ABOUT_SELF, DATED)
+        )
 
 
 def spoken_by(speaker: str | None, text: str) -> str:

@@ -1,0 +1,81 @@
+"""Fit the blends of `/search` on the chats. The reranker is shipped as its makers trained it."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from memlayer.arrays import best
+from memlayer.models.hub import MS_MARCO
+from memlayer.retrieval.blend import Blend
+from memlayer.retrieval.encoding import Encoder as TextEncoder
+from memlayer.retrieval.passage_ranking import named_speakers, passage_signals, shortlist, with_reranker, without_names
+from memlayer.retrieval.reranker import rerank
+from memlayer.retrieval.shelves import PassageShelf
+from memlayer.storage.passages import StoredPassage
+from memlayer.storage.vectors import pack
+from training import corpus
+from training.blends import Case, fit_blend, ship_blend
+from training.encoder import Encoder
+from training.export import export
+from training.loop import Model
+from training.markup import Chat
+
+
+class RerankerModel(Model):
+    output_names = ("relevance",)
+    max_tokens = 256
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder = Encoder(MS_MARCO)
+
+    def forward(self, words: Tensor, types: Tensor, mask: Tensor) -> tuple[Tensor]:
+        first = self.encoder(words, types, mask)[:, 0]
+        return (self.encoder.linear("classifier", torch.tanh(self.encoder.linear("pooler.dense", first))),)
+
+
+def shelf_of(chat: Chat, encoder: TextEncoder) -> PassageShelf:
+    vectors = encoder.embedder.embed([message.said.text for message in chat.messages])
+    rows = [
+        StoredPassage(place, 0, "", pack(vector), said.said.text, said.day, place, "user", said.name, _time(said.day))
+        for place, (said, vector) in enumerate(zip(chat.messages, vectors, strict=True))
+    ]
+    return PassageShelf("0", 0, rows, encoder.embedder.width)
+
+
+def _time(day: str) -> datetime:
+    return datetime.fromisoformat(day).replace(tzinfo=UTC)
+
+
+def cases() -> Iterator[tuple[PassageShelf, str, Case]]:
+    encoder = TextEncoder(None)
+    for chat in corpus.chats():
+        shelf = shelf_of(chat, encoder)
+        for query, wanted in chat.questions:
+            subject = encoder.question(without_names(query, named_speakers(shelf, query)))
+            signals = passage_signals(shelf, query, subject, shelf.vectors @ subject.vector, shelf.rows[-1].occurred_at)
+            yield shelf, query, Case(signals, wanted, "chat")
+
+
+def train() -> None:
+    export(RerankerModel(), "reranker")
+    asked = list(cases())
+    first = fit_blend([case for _, _, case in asked], may_be_silent=False)
+    shortlists = []
+    for shelf, query, case in asked:
+        places = shortlist(shelf, first.score(case.signals))
+        if wanted := [at for at, place in enumerate(places) if place in case.wanted]:
+            shortlists.append(Case(with_reranker(shelf, query, case.signals, places, rerank), wanted, "chat"))
+    second = fit_blend(shortlists, may_be_silent=False)
+    ship_blend("search", first)
+    ship_blend("search-reranked", second)
+    print(first, second, sep="\n")
+    print(f"in the top 3: {_found(first, [case for _, _, case in asked]):.3f} of {len(asked)} questions' evidence")
+    print(f"of what is shortlisted: {_found(first, shortlists):.3f}, and {_found(second, shortlists):.3f} reranked")
+
+
+def _found(blend: Blend, asked: list[Case]) -> float:
+    return float(np.mean([np.isin(case.wanted, best(blend.score(case.signals), 3)).mean() for case in asked]))
