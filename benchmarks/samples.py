@@ -1,0 +1,59 @@
+"""Realistic cards, requests and conversations for the benchmarks, from the training data."""
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from memlayer import clock
+from memlayer.runtime import Runtime
+from memlayer.storage import cards, users
+from memlayer.storage.users import DEFAULT_TENANT, Scope, new_id
+from memlayer.tokens import estimate_tokens
+from training import corpus
+from training.requests import links
+
+ADVICE = (
+    "There are a few ways to go about that. Start with the simplest one, and give it a week or two before you judge "
+    "it. Keep a note of what you change, so that you can tell what helped. If the cost matters, compare two or three "
+    "options first, and ask what is included, since the cheapest is not always the best value. It is also worth "
+    "reading recent reviews, and asking someone who has done the same. Tell me more if you want a detailed plan."
+)
+
+
+def card_texts(count: int) -> list[str]:
+    return random.Random(0).sample(sorted({card.text for link in links() for card in link.cards}), count)
+
+
+def requests() -> list[str]:
+    """All different, so that no cache of answers could help."""
+    distinct = sorted({text for link in links() for text in link.requests})
+    return random.Random(0).sample(distinct, len(distinct))
+
+
+def conversations(tokens: int) -> Iterator[list[dict[str, str]]]:
+    """Users who mention facts in passing, and an assistant whose replies are about four times as long."""
+    said = [
+        turn.text for talk in corpus.conversations() for turn in talk.turns[:1] if turn.facts and len(turn.text) > 150
+    ]
+    chance = random.Random(0)
+    while True:
+        messages: list[dict[str, str]] = []
+        for text in chance.sample(said, len(said)):
+            messages += [{"role": "user", "content": text}, {"role": "assistant", "content": f"{ADVICE} {ADVICE}"}]
+            if sum(estimate_tokens(message["content"]) + 4 for message in messages) >= tokens - 100:
+                yield messages
+                messages = []
+
+
+def card_rows(runtime: Runtime, texts: Sequence[str]) -> list[dict[str, Any]]:
+    return [
+        {"text": text, "kind": encoded.reading.kind, "is_constraint": encoded.reading.constraint, **encoded.columns()}
+        for text, encoded in zip(texts, runtime.encoder().cards(texts), strict=True)
+    ]
+
+
+def give_cards(runtime: Runtime, user_id: str, rows: Sequence[dict[str, Any]]) -> None:
+    with runtime.writing(Scope(DEFAULT_TENANT, user_id)) as (connection, owner):
+        revision = users.bump(connection, owner, cards=True)
+        for row in rows:
+            cards.insert(connection, owner, revision, id=new_id("card"), valid_from=clock.now(), **row)

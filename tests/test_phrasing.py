@@ -1,0 +1,82 @@
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memlayer.extraction.dates import resolve_dates
+from memlayer.extraction.phrasing import FORMS, Mention, as_card, phrase
+
+FRIDAY = date(2023, 3, 10)
+
+
+@pytest.mark.parametrize(
+    ("said", "card"),
+    [
+        ("I live in Lisbon", "Lives in Lisbon."),
+        ("I’m not a fan of my commute", "Is not a fan of their commute."),
+        ("i dont eat pork", "Doesn't eat pork."),
+        ("I really fancy jazz", "Really fancies jazz."),
+        ("I've run 3 marathons", "Has run 3 marathons."),
+        ("I need a ramp", "Needs a ramp."),
+        ("We bought a flat when I was 30", "Bought a flat when they were 30."),
+        ("My sister and I went to Rome", "With their sister, went to Rome."),
+        ("my iPhone is from the US", "iPhone is from the US."),
+        ("I have type I diabetes", "Has type I diabetes."),
+        ('I loved "Call Me by Your Name"', 'Loved "Call Me by Your Name".'),
+        ("I hate calls and never answer them", "Hates calls and never answers them."),
+        ("I want to go and see Rome", "Wants to go and see Rome."),
+    ],
+)
+def test_a_card_speaks_of_the_user_in_their_own_words(said, card):
+    assert as_card(said, FRIDAY) == card
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("started yesterday", "started on 2023-03-09"),
+        ("sober since yesterday", "sober since 2023-03-09"),
+        ("flying the day after tomorrow", "flying on 2023-03-12"),
+        ("left last Friday", "left on 2023-03-03"),
+        ("due next Tuesday", "due on 2023-03-14"),
+        ("moved last week", "moved in the week of 2023-02-27"),
+        ("camped last weekend", "camped on the weekend of 2023-03-04"),
+        ("wed last March", "wed in March 2022"),
+        ("quit two months ago", "quit in January 2023"),
+        ("fell 3 weeks ago", "fell around 2023-02-17"),
+        ("won last year's cup", "won 2022's cup"),
+        ("grew over the last year", "grew over the last year"),
+        ("left two to three years ago", "left two to three years ago"),
+    ],
+)
+def test_relative_dates_count_from_when_they_were_said(said, meant):
+    assert resolve_dates(said, FRIDAY) == meant
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply", "card"),
+    [
+        ("Happy to help. Where are you based?", "Lisbon", "Where they are based: Lisbon."),
+        ("And what's your dog's name?", "Rex", "Dog's name is Rex."),
+        ("First, do you have any allergies I should know about?", "latex", "Has allergies: latex."),
+        ("Do you smoke?", "no", "Does not smoke."),
+        ("Where did you study?", "Pune", "Where did they study? Pune."),
+    ],
+)
+def test_a_short_reply_is_joined_to_its_question(asked, reply, card):
+    assert phrase(reply, Mention((0, len(reply)), "ans"), FRIDAY, asked) == card
+
+
+def test_a_pronoun_is_replaced_by_what_it_stands_for():
+    mention = Mention((0, 12), references=[((0, 2), "a road bike")])
+    assert phrase("It cost $900", mention, FRIDAY) == "The road bike cost $900."
+
+
+WORDS = "I we my and never read last May 99 years ago today 's you do any ? no , the next week İ ß"
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(WORDS.split()), min_size=1).map(" ".join), st.sampled_from(FORMS))
+def test_any_words_can_be_phrased(text, form):
+    assert phrase(text, Mention((0, len(text)), form), FRIDAY, asked=text).endswith(".")
