@@ -14,7 +14,7 @@ try:
     from langgraph.config import get_config
     from langgraph.runtime import Runtime
 except ImportError as error:
-    raise ImportError('This needs LangChain 1.x: pip install "memlayer[langchain]"') from error
+    raise ImportError('This needs LangChain 1.x. In the checkout, run: pip install ".[langchain]"') from error
 
 from memlayer import limits
 from memlayer.client.clients import AsyncClient, Client

@@ -4,9 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from memlayer import clock
 from memlayer.operations.recall import Ask, recall
-from memlayer.retrieval.passage_ranking import rank_passages
+from memlayer.operations.search import ranked_passages
 from memlayer.runtime import Runtime
 from memlayer.storage import passages, threads, users
 from memlayer.storage.tables import Record
@@ -84,16 +83,13 @@ def _read(runtime: Runtime, owner: Owner, thread: Record, numbers: Collection[in
 
 
 def _similar_turns(runtime: Runtime, owner: Owner, thread: Record, ask: ContextAsk) -> list[int]:
-    """The best first, ranked as /search ranks."""
+    """The best first, ranked as /search ranks before its reranker."""
     embed_messages(runtime, owner, thread)
     current = runtime.owner(Scope(owner.tenant, owner.user_id))
     if not current or not (shelf := runtime.shelves.passages(current)).rows:
         return []
-    question = runtime.encoder().question(ask.message)
-    cosines = runtime.cosines(current, shelf, question.vector)
-    ranked = (
-        shelf.rows[place] for place, _ in rank_passages(shelf, question, cosines, len(cosines), clock.now(), None)
-    )
+    scored = ranked_passages(runtime, current, shelf, Ask(ask.message, ask.k), len(shelf.rows))
+    ranked = (shelf.rows[place] for place, _ in scored)
     positions = [one.position for one in ranked if one.transcript_id == thread.transcript_id]
     positions = list(dict.fromkeys(positions))[: MATCHES_PER_TURN * ask.k]
     with runtime.database.read() as connection:

@@ -7,11 +7,11 @@ from memlayer.extraction.language import is_foreign
 from memlayer.operations.recall import Ask
 from memlayer.retrieval.blend import shipped_blend
 from memlayer.retrieval.packing import pack
-from memlayer.retrieval.passage_ranking import named_speakers, passage_signals, rank_passages, without_names
+from memlayer.retrieval.passage_ranking import Rerank, named_speakers, passage_signals, rank_passages, without_names
 from memlayer.retrieval.reranker import rerank
 from memlayer.retrieval.shelves import PassageShelf
 from memlayer.runtime import Runtime
-from memlayer.storage.users import Scope
+from memlayer.storage.users import Owner, Scope
 from memlayer.tokens import estimate_tokens
 from memlayer.transcripts.spans import BLANK
 from memlayer.values import FoundMessage, Search
@@ -23,15 +23,21 @@ def search(runtime: Runtime, scope: Scope, ask: Ask) -> Search:
     owner = runtime.owner(scope)
     if not owner or not (shelf := runtime.shelves.passages(owner)).rows:
         return Search(messages=[])
+    reranker = None if is_foreign(ask.query) else rerank  # it reads English alone
+    ranked = ranked_passages(runtime, owner, shelf, ask, SPARE + 10 * ask.k, reranker)
+    return Search(
+        messages=pack(_messages(shelf, ranked), ask.k, ask.max_tokens, lambda found: estimate_tokens(found.content))
+    )
+
+
+def ranked_passages(
+    runtime: Runtime, owner: Owner, shelf: PassageShelf, ask: Ask, count: int, reranker: Rerank | None = None
+) -> list[tuple[int, float]]:
     subject = runtime.encoder().question(without_names(ask.query, named_speakers(shelf, ask.query)))
     cosines = runtime.cosines(owner, shelf, subject.vector)
     signals = passage_signals(shelf, ask.query, subject, cosines, ask.as_of or clock.now())
     blends = shipped_blend("search"), shipped_blend("search-reranked")
-    reranker = None if is_foreign(ask.query) else rerank  # it reads English alone
-    ranked = rank_passages(shelf, ask.query, signals, blends, reranker, SPARE + 10 * ask.k, ask.as_of)
-    return Search(
-        messages=pack(_messages(shelf, ranked), ask.k, ask.max_tokens, lambda found: estimate_tokens(found.content))
-    )
+    return rank_passages(shelf, ask.query, signals, blends, reranker, count, ask.as_of)
 
 
 def _messages(shelf: PassageShelf, ranked: Iterable[tuple[int, float]]) -> Iterator[FoundMessage]:

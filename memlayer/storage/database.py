@@ -82,7 +82,7 @@ def _engine(address: str | sa.URL) -> sa.Engine:
         if url.get_backend_name() in ("postgresql", "postgres"):
             return _postgres_engine(url)
     except ImportError:
-        raise Misconfigured('PostgreSQL needs its driver: pip install "memlayer[postgres]"') from None
+        raise Misconfigured('PostgreSQL needs its driver. In the checkout, run: pip install ".[postgres]"') from None
     except (sa.exc.ArgumentError, ValueError):
         pass  # its message could repeat the password
     raise Misconfigured(
