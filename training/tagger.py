@@ -24,6 +24,7 @@ IGNORED = -100
 POINTER_WIDTH = 64
 LABELS = ("tags", "form", "verb", "starts", "ends")
 SHARE_OF_CHANGES = 0.25  # of the changes' messages in each epoch: there are many, and nearly all hold a fact
+LEARNED, REVIEWED = 0.5, 0.35  # a window with a loss this low is drawn this often in the next epoch
 MISS_COST = 2  # a fact that is lost against a card that is junk
 
 
@@ -56,6 +57,7 @@ class Example:
 class Labelled:
     encoding: Encoding
     labels: dict[str, list[int]]
+    text: str
 
 
 def examples() -> Iterator[Example]:
@@ -135,7 +137,7 @@ def labelled(said: MarkedText, window: Window) -> Labelled:
             antecedent = next((what for span, what in said.references if span[0] == start), None)
             pointer = _pointer(window, encoding, antecedent, start - window.offset) if antecedent else (0, 0)
             labels["starts"][token], labels["ends"][token] = pointer[0], pointer[1] or IGNORED
-    return Labelled(encoding, labels)
+    return Labelled(encoding, labels, window.text)
 
 
 def _pointer(window: Window, encoding: Encoding, antecedent: str, before: int) -> tuple[int, int]:
@@ -147,30 +149,35 @@ def _pointer(window: Window, encoding: Encoding, antecedent: str, before: int) -
     return IGNORED, IGNORED
 
 
-def loss(model: TaggerModel, batch: list[Labelled]) -> Tensor:
+def loss(model: TaggerModel, batch: list[Labelled], learned: set[str]) -> Tensor:
     outputs = model.read([one.encoding for one in batch])
     targets = {name: pad([one.labels[name] for one in batch], IGNORED) for name in LABELS}
     outputs["verb"] = functional.pad(outputs["verb"], (1, 0))
     weights = {"tags": 1.0, "form": 2.0, "verb": 1.0, "starts": 2.0, "ends": 2.0}
     costs = [
-        weight * functional.cross_entropy(outputs[name].flatten(0, 1), targets[name].flatten(), reduction="sum")
+        weight * functional.cross_entropy(outputs[name].transpose(1, 2), targets[name], reduction="none").sum(1)
         for name, weight in weights.items()
     ]
-    return torch.stack(costs).sum() / 600
+    each = torch.stack(costs).sum(0)
+    for one, cost in zip(batch, each.tolist(), strict=True):
+        (learned.add if cost < LEARNED else learned.discard)(one.text)
+    return each.sum() / 600
 
 
 def train(epochs: int = 4) -> None:
     seed()
     pool = [example for example in examples() if not corpus.held_out(example.key)]
     model = TaggerModel()
+    learned: set[str] = set()
 
     def epoch() -> list[list[Labelled]]:
         ready = [
             labelled(one.said, window) for one in augmented(pool) for window in windows(one.said.text, one.earlier)
         ]
+        ready = [one for one in ready if one.text not in learned or random.random() < REVIEWED]
         return by_length(ready, lambda one: len(one.encoding.ids), 900)
 
-    fit(model, epoch, lambda batch: loss(model, batch), epochs, rate=2e-4)
+    fit(model, epoch, lambda batch: loss(model, batch, learned), epochs, rate=2e-4)
     export(model, "tagger", {"fact": 0.5})
     validate()
 

@@ -7,6 +7,7 @@ from memlayer.lazy import Lazy
 from memlayer.retrieval.keywords import STOP_WORDS
 
 SAMPLE_CHARS = 600
+COMMON_LANGUAGES = ("es", "fr", "de", "it", "pt")
 ALSO_FOREIGN = frozenset(
     {"a", "d", "m", "s", "t", "no", "me", "in", "am", "an", "do", "so", "on", "i", "he", "was", "to"}
 )
@@ -31,4 +32,7 @@ def is_foreign(text: str) -> bool:
         return True
     if len(words) < 3 or re.search(r"\bi(?:['’]m|['’]ve| am| have)\b", text[:SAMPLE_CHARS], re.IGNORECASE):
         return False
-    return bool(dict(_identifier().rank(text[:SAMPLE_CHARS]))["en"] < 0.003)
+    ranked = _identifier().rank(text[:SAMPLE_CHARS])
+    language, chance = ranked[0]
+    # A few names or brands look a little like any language, so a weak guess counts only for a common one.
+    return bool(dict(ranked)["en"] < 0.01 and (chance > 0.75 or (language in COMMON_LANGUAGES and chance > 0.15)))
