@@ -21,8 +21,18 @@ class Case:
     group: str
 
 
-def fit_blend(cases: Sequence[Case], *, may_be_silent: bool) -> Blend:
+def fit_blend(cases: Sequence[Case], *, may_be_silent: bool, never_negative: tuple[str, ...] = ()) -> Blend:
+    """A signal whose name starts with one of `never_negative` is left out rather than counted against a row."""
     names = list(cases[0].signals)
+    while True:
+        blend = _fit(cases, names, may_be_silent)
+        wrong = [name for name in names if name.startswith(never_negative) and blend.weights[name] < 0]
+        if not wrong:
+            return blend
+        names.remove(min(wrong, key=blend.weights.__getitem__))
+
+
+def _fit(cases: Sequence[Case], names: list[str], may_be_silent: bool) -> Blend:
     tables = [torch.from_numpy(np.stack([case.signals[name] for name in names], axis=1)).float() for case in cases]
     spread = torch.cat(tables).std(0) + 1e-6
     signals = torch.nn.utils.rnn.pad_sequence(tables, batch_first=True) / spread

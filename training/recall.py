@@ -1,6 +1,7 @@
 """Fit the blend that ranks cards, on users made of cards that the reader never saw."""
 
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
@@ -12,13 +13,16 @@ from memlayer.arrays import best
 from memlayer.retrieval.blend import Blend
 from memlayer.retrieval.card_ranking import card_signals
 from memlayer.retrieval.encoding import Encoder
+from memlayer.retrieval.keywords import terms
 from memlayer.retrieval.shelves import CardShelf
 from memlayer.storage.cards import StoredCard
 from training.blends import Case, fit_blend, ship_blend
 from training.requests import LabelledCard, Link, links, unrelated_requests
 
 CONSTRAINTS_PER_USER, CARDS_PER_USER, CARDS_PER_LARGE_USER = 6, 45, 400
-SILENT_SHARE = 0.95  # of held-out unrelated requests; sets the blend's bias
+TYPED_EVERY = 8
+BYSTANDER_SHARE = 0.35  # every ask has look-alikes, and few real requests do
+SILENT_SHARE = 0.97  # of held-out unrelated requests; sets the blend's bias
 
 
 def shelf_of(cards: list[LabelledCard], encoder: Encoder) -> CardShelf:
@@ -41,8 +45,8 @@ def users() -> Iterator[tuple[list[Link], list[LabelledCard], list[str]]]:
     unrelated, count = unrelated_requests(held_out=True), len(constraints) // CONSTRAINTS_PER_USER
     for number in range(count):
         own = constraints[number::count] + everyday[number::count]
-        bystanders = [card for link in own for card in link.bystanders]
-        others = random.sample(fillers, CARDS_PER_USER - len(own) - len(bystanders))
+        bystanders = [card for link in own for card in link.bystanders if random.random() < BYSTANDER_SHARE]
+        others = random.sample(fillers, max(0, CARDS_PER_USER - len(own) - len(bystanders)))
         yield own, bystanders + others, unrelated[number::count]
     questions.sort(key=lambda link: link.key)  # the facts of one conversation are each other's hardest rivals
     for start in range(0, len(questions), CARDS_PER_LARGE_USER):
@@ -55,19 +59,26 @@ def cases() -> Iterator[Case]:
     for own, others, unrelated in users():
         shelf = shelf_of([random.choice(link.cards) for link in own] + others, encoder)
         asks = [(text, [place], str(link.purpose)) for place, link in enumerate(own) for text in link.requests]
-        for text, wanted, group in asks + [(text, [], "silent") for text in unrelated]:
+        typed = [(_some_words(shelf.rows[place].text), [place], "words") for place in range(0, len(own), TYPED_EVERY)]
+        for text, wanted, group in asks + typed + [(text, [], "silent") for text in unrelated]:
             question = encoder.question(text)
             yield Case(card_signals(shelf, question, shelf.vectors @ question.vector), wanted, group)
 
 
+def _some_words(card: str) -> str:
+    """The written requests avoid their card's words on purpose, but people also look a card up by them."""
+    words = [word for word in re.findall(r"\w+", card)[1:] if terms(word)] or [card]
+    return " ".join(words[place] for place in sorted(random.sample(range(len(words)), min(2, len(words)))))
+
+
 def train() -> None:
     held = list(cases())
-    blend = fit_blend(held, may_be_silent=True)
+    blend = fit_blend(held, may_be_silent=True, never_negative=("meaning", "keywords"))
     loudest = [blend.score(case.signals).max() for case in held if not case.wanted]
     blend = Blend(blend.weights, round(blend.bias - float(np.quantile(loudest, SILENT_SHARE)), 4))
     ship_blend("recall", blend)
     print(blend)
-    for group in ("constraint", "everyday", "question"):
+    for group in ("constraint", "everyday", "question", "words"):
         scored = [(blend.score(case.signals), case.wanted[0]) for case in held if case.group == group]
         ranked = np.mean([wanted in best(scores, 3) for scores, wanted in scored])
         given = np.mean([wanted in best(scores, 3) and scores.max() > 0 for scores, wanted in scored])

@@ -37,7 +37,7 @@ class Ranked:
 
 
 def card_signals(shelf: CardShelf, question: Question, cosines: Floats) -> dict[str, Floats]:
-    """Shared words count when a card is the answer, and hardly at all when advice is asked for."""
+    """Shared words count when a card is the answer, and mislead when advice is asked for."""
     matches, purposes = shelf.keywords.match(question.terms), question.need.purposes
     advice, lookup = purposes[ADVICE], purposes[LOOKUP]
     coverage = np.minimum(matches.scores / np.float32(max(matches.possible, 1e-6)), 1)
@@ -46,10 +46,10 @@ def card_signals(shelf: CardShelf, question: Question, cosines: Floats) -> dict[
         "need": shelf.cues @ question.need.vector,
         "meaning": cosines,
         "meaning_for_lookup": cosines * lookup,
-        "keywords": coverage,
+        "meaning_for_rule": cosines * advice * np.maximum(shelf.constraint, shelf.preference),
+        "keywords": np.square(coverage),
         "keywords_for_lookup": coverage * lookup,
         "constraint": shelf.constraint * advice,
-        "preference": shelf.preference * advice,
         "lookup": everywhere * lookup,
         "impersonal": everywhere * purposes[IMPERSONAL],
     }
