@@ -19,9 +19,9 @@ from memlayer.runtime import Runtime
 from workers import worker_for
 
 ROUTERS = [
+    recall.router,  # routes are tried in order, and this is the hot one
     ingest.router,
     files.router,
-    recall.router,
     portability.router,  # before /memories/{card_id}
     memories.router,
     transcripts.router,

@@ -1,6 +1,8 @@
 """The read path."""
 
+from fastapi import Response
 from pydantic import Field
+from starlette.concurrency import run_in_threadpool
 
 from api.calls import Call, Input, example, new_router
 from memlayer.fields import Budget, Count, Flag, Query, Time
@@ -27,12 +29,13 @@ class RecallBody(SearchBody):
     explain: Flag = Field(False, description="Give each card the parts of its score.")
 
 
-@router.post("/recall")
-def recall_cards(call: Call, body: RecallBody) -> Recall:
+@router.post("/recall", response_model=Recall)
+async def recall_cards(call: Call, body: RecallBody) -> Response:
     """The cards that bear on a request. An unrelated request gets none."""
-    return recall(
-        call.runtime, call.user(body.user_id), Ask(body.query, body.k, body.max_tokens, body.as_of, body.explain)
-    )
+    ask = Ask(body.query, body.k, body.max_tokens, body.as_of, body.explain)
+    # Left to FastAPI, the answer would be checked again on a second trip to a thread.
+    recalled = await run_in_threadpool(recall, call.runtime, call.user(body.user_id), ask)
+    return Response(recalled.model_dump_json(), media_type="application/json")
 
 
 @router.post("/search")

@@ -15,8 +15,8 @@ from memlayer.retrieval.shelves import CardShelf
 from memlayer.storage.cards import StoredCard
 from memlayer.transcripts.spans import sentences
 
-CANDIDATES = 6
-LEAST_LIKENESS = 0.12
+CANDIDATES = 5
+LEAST_LIKENESS = 0.2  # under 2% of held-out changes and repeats are less alike than this
 SAID_CHARS = 220
 
 

@@ -15,7 +15,7 @@ from tokenizers import Encoding
 
 from memlayer.arrays import Floats
 from memlayer.models.hub import BASE_MODELS
-from memlayer.models.runner import load_tokenizer, open_session
+from memlayer.models.runner import load_tokenizer, open_session, release_freed_memory
 
 SHIPPED = Path(__file__).parent / "shipped"
 BATCH_TOKENS = 512
@@ -60,6 +60,7 @@ class TunedModel:
         self.tokenizer = load_tokenizer(base, self.recipe["max_tokens"])
         self._base = BaseWeights(base.file(base.weights))
         self._session = open_session(SHIPPED / name / "graph.onnx", self._weights(SHIPPED / name / "weights.npz"))
+        release_freed_memory()
         self._inputs = {port.name for port in self._session.get_inputs()}
         self._outputs = [port.name for port in self._session.get_outputs()]
         self._turn = threading.Lock()  # one batch at a time bounds memory, and a batch already uses every core
