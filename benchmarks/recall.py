@@ -46,7 +46,8 @@ class Caller:
         if time.monotonic() - self._used_at > IDLE_SECONDS:  # the server may have hung up
             self._connection.close()
         self._used_at = time.monotonic()
-        self._connection.request("POST" if body else "GET", path, body and json.dumps(body).encode(), self._headers)
+        payload = json.dumps(body).encode() if body else None
+        self._connection.request("POST" if body else "GET", path, payload, self._headers)
         reply = self._connection.getresponse()
         content = json.loads(reply.read())
         assert reply.status < 300, content
@@ -98,7 +99,7 @@ def mem0_searching(python: str | None, folder: str, texts: list[str]) -> Iterato
 
 def medians(timers: dict[str, Callable[[str], float]], queries: Iterator[str]) -> dict[str, float]:
     """They take turns on the same questions, so that the machine's moods fall on all alike."""
-    seconds = defaultdict(list)
+    seconds: dict[str, list[float]] = defaultdict(list)
     for _ in range(ROUNDS):
         asked = list(islice(queries, PER_ROUND))
         for name, timer in timers.items():
@@ -107,7 +108,8 @@ def medians(timers: dict[str, Callable[[str], float]], queries: Iterator[str]) -
 
 
 def p95(seconds: list[float]) -> str:
-    return f"p95 {1000 * statistics.quantiles(seconds, n=20)[-1]:.1f} ms, median {1000 * statistics.median(seconds):.1f} ms"
+    slow, median = statistics.quantiles(seconds, n=20)[-1], statistics.median(seconds)
+    return f"p95 {1000 * slow:.1f} ms, median {1000 * median:.1f} ms"
 
 
 def crowded(connect: Callable[[], Caller], queries: Iterator[str]) -> list[float]:
@@ -153,9 +155,8 @@ def main() -> None:
         timers |= {user: partial(connect().time_recall, user) for user in ("small", "large")}
         ms = medians(timers, queries)
         print(f"start to ready: {ready:.2f} s")
-        print(
-            f"recall at 1,000 cards: {ms['small']:.2f} ms, {ms['small'] / ms['floor']:.2f} x embedding ({ms['floor']:.2f} ms)"
-        )
+        floor = ms["floor"]
+        print(f"recall at 1,000 cards: {ms['small']:.2f} ms, {ms['small'] / floor:.2f} x embedding ({floor:.2f} ms)")
         print(f"at 10,000 cards: {ms['large']:.2f} ms, {ms['large'] / ms['small']:.2f} x that at 1,000")
         if "mem0" in ms:
             print(f"mem0's search: {ms['mem0']:.1f} ms, {ms['mem0'] / ms['small']:.1f} x recall")
