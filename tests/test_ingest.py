@@ -130,6 +130,20 @@ def test_extract_false_stores_for_search_alone_until_it_is_posted_to_be_read(mem
     assert texts(memory) == ["Lives in London."]
 
 
+@pytest.mark.parametrize("earlier_posts", [[(1, False)], [(1, True), (2, False)], [(1, True), (3, False)]])
+def test_a_post_to_be_read_catches_up_on_messages_stored_for_search_alone(memory, earlier_posts):
+    chat = [user("I live in London."), user("I play the cello."), user("I have a dog called Rex.")]
+    for length, extract in earlier_posts:
+        tell(memory, chat[:length], transcript_id="chat", extract=extract)
+
+    job = tell(memory, chat, transcript_id="chat")
+
+    cards = memory.list_memories("ana").items
+    assert sorted(source.index for card in cards for source in card.sources) == [0, 1, 2]
+    assert len(job.changes) == 3 - sum(length for length, extract in earlier_posts if extract)
+    assert tell(memory, chat, transcript_id="chat").id == job.id
+
+
 def test_nothing_expires_but_the_cards_of_a_post_with_a_ttl(memory):
     tell(memory, "I play the cello.", "1990-01-01")
     tell(memory, "I live in London.", ttl_seconds=0.2)

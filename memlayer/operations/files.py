@@ -146,7 +146,7 @@ def _store(runtime: Runtime, scope: Scope, chat: Conversation, extract: bool, in
     post = Post(chat.messages, chat.transcript_id, chat.occurred_at, chat.ttl_seconds, extract and chat.extract)
     with runtime.writing(scope) as (connection, owner):
         post, known = placed(connection, owner, post)
-        if 0 < known < len(post.messages):  # the earlier part may be stored for search alone, or have failed
+        if 0 < known < len(post.messages):  # the earlier part may have a failed job, which this retries
             earlier = _queue(connection, owner, replace(post, messages=post.messages[:known]))
             intake.job_places |= {} if earlier.status == "done" else {earlier.id: chat.place}
         intake.job_places[_queue(connection, owner, post).id] = chat.place

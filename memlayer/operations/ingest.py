@@ -41,7 +41,7 @@ def ingest(runtime: Runtime, scope: Scope, post: Post) -> Job:
 
 
 def store_post(connection: sa.Connection, owner: Owner, post: Post) -> Job:
-    """Gives the job for the new messages, or the transcript's latest job if there are none."""
+    """Gives the job for the messages that no job has covered, or the transcript's latest job if there are none."""
     digests = [message_digest(owner, message) for message in post.messages]
     transcript_pk = _transcript(connection, owner, post, digests)
     stored = transcripts.digests(connection, owner, transcript_pk)
@@ -49,11 +49,11 @@ def store_post(connection: sa.Connection, owner: Owner, post: Post) -> Job:
     earlier_jobs = jobs.of_transcript(connection, owner, transcript_pk)
     if len(digests) > len(stored):
         add_messages(connection, owner, transcript_pk, post, digests, len(stored))
-        positions = range(len(stored), len(digests))
-    elif earlier_jobs and (not post.extract or any(job.extracts for job in earlier_jobs)):
+    # Messages that were stored for search alone are still to be read.
+    done = max((job.stop_position for job in earlier_jobs if job.extracts or not post.extract), default=0)
+    positions = range(done, len(digests))
+    if earlier_jobs and not positions:
         return jobs.shown(earlier_jobs[-1])
-    else:  # stored for search alone until now
-        positions = range(len(digests))
     jobs.enqueue(connection, owner, transcript_pk, positions, post.extract, clock.expiry(post.ttl_seconds))
     return jobs.shown(jobs.of_transcript(connection, owner, transcript_pk)[-1])
 
