@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from memlayer import Memory, Misconfigured, Unavailable
+from memlayer import Memory, Misconfigured, Unavailable, limits
 from memlayer.models.hub import MINILM
 from memlayer.storage import tables
 from tests import store
@@ -168,6 +168,20 @@ def test_writes_go_on_while_chroma_is_down_and_it_catches_up(tmp_path):
         chroma.start()
         assert api.post("/recall", json=question).json()["cards"][0]["text"] == "Lives in London."
         assert eventually(lambda: api.get("/health").json()["status"] == "ok")
+
+
+def test_a_hung_chroma_counts_as_down_on_the_first_call_and_on_later_ones(chroma, monkeypatch):
+    monkeypatch.setattr(limits, "CHROMA_SECONDS", 2)
+    with InProcessServer(chroma_url=chroma.url) as server:
+        api, question = server.client(), {"user_id": "ana", "query": "Where do I live?"}
+        with chroma.hung():
+            assert api.get("/health").json()["index"] == "down"
+        api.post("/memories", json={"user_id": "ana", "text": "Lives in London."}).raise_for_status()
+        eventually(lambda: api.post("/recall", json=question).is_success)
+        with chroma.hung():
+            refused = api.post("/recall", json=question)
+        assert (refused.status_code, "Timeout" in refused.text) == (503, True)
+        assert eventually(lambda: "London" in api.post("/recall", json=question).text)
 
 
 def test_a_chroma_that_lost_its_data_is_filled_again_with_no_failed_request(tmp_path):

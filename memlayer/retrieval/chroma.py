@@ -3,10 +3,12 @@
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
+from memlayer import limits
 from memlayer.arrays import Floats
 from memlayer.errors import Misconfigured, Unavailable
 from memlayer.lazy import Lazy
@@ -22,14 +24,9 @@ class ChromaIndex:
     keeps_copies = True
 
     def __init__(self, url: str) -> None:
-        try:
-            import chromadb
-        except ImportError:
-            raise Misconfigured(
-                'MEMLAYER_CHROMA_URL needs an extra. In the checkout, run: pip install ".[chroma]"'
-            ) from None
-        settings = chromadb.config.Settings(anonymized_telemetry=False)
-        self._client: Lazy[Any] = Lazy(lambda: chromadb.HttpClient(host=url, settings=settings))
+        if not find_spec("chromadb"):
+            raise Misconfigured('MEMLAYER_CHROMA_URL needs an extra. In the checkout, run: pip install ".[chroma]"')
+        self._client = Lazy(lambda: _client(url))
         self._collections: dict[str, Any] = {}
 
     def similarities(self, shelf: Shelf[Any], query: Floats) -> Floats:
@@ -58,9 +55,9 @@ class ChromaIndex:
 
     def drop(self, uid: str) -> None:
         with self._reaching():
-            for collection in self._client().list_collections():  # one for each vector width that was ever used
-                if collection.name.startswith(_shard(uid)):
-                    collection.delete(where={"shelf": {"$in": [f"{uid}:cards", f"{uid}:passages"]}})
+            for model in self._client().list_collections():  # one for each vector width that was ever used
+                if model.name.startswith(_shard(uid)):
+                    self._opened(model).delete(where={"shelf": {"$in": [f"{uid}:cards", f"{uid}:passages"]}})
 
     def check(self) -> None:
         with self._reaching():
@@ -83,10 +80,14 @@ class ChromaIndex:
     def _collection(self, shelf: Shelf[Any]) -> Any:
         name = f"{_shard(shelf.uid)}{shelf.vectors.shape[1]}"
         if (collection := self._collections.get(name)) is None:
-            collection = self._collections[name] = self._client().get_or_create_collection(
-                name, configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
-            )
+            model = self._client().get_or_create_collection(name, configuration={"hnsw": {"space": "cosine"}})
+            collection = self._collections[name] = self._opened(model)
         return collection
+
+    def _opened(self, model: Any) -> Any:
+        from chromadb import Collection
+
+        return Collection(self._client(), model, embedding_function=None)
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
@@ -98,6 +99,24 @@ class ChromaIndex:
                 f"The Chroma server failed ({type(error).__name__}). Start it with `chroma run`, or unset "
                 "MEMLAYER_CHROMA_URL. Nothing is lost: the index catches up from SQL."
             ) from error
+
+
+def _client(url: str) -> Any:
+    """The layer under `chromadb.HttpClient`, which takes no timeout and calls the server before one could be set."""
+    from chromadb.api import ServerAPI
+    from chromadb.config import Settings, System
+
+    settings = Settings(
+        chroma_api_impl="chromadb.api.fastapi.FastAPI",
+        chroma_server_host=url,
+        chroma_server_http_port=8000,  # HttpClient's default, for a bare host name
+        anonymized_telemetry=False,
+    )
+    system = System(settings)
+    client: Any = system.instance(ServerAPI)  # type: ignore[type-abstract]
+    client._session.timeout = limits.CHROMA_SECONDS
+    system.start()
+    return client
 
 
 def _shard(uid: str) -> str:
