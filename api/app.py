@@ -68,5 +68,6 @@ def create_app(runtime: Runtime, *, run_jobs: bool = True) -> FastAPI:
     app.add_middleware(Observer, metrics=app.state.metrics)
     for router in ROUTERS:
         app.include_router(router)
-    app.router.add_route("/mcp", McpEndpoint(runtime), include_in_schema=False)
+    # Starlette takes an ASGI app as an endpoint, though its annotation leaves that out.
+    app.router.add_route("/mcp", McpEndpoint(runtime), include_in_schema=False)  # type: ignore[arg-type]
     return app

@@ -17,20 +17,20 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("memlayer", appauthor=False))
-    database_url: str | None = Field(None, repr=False)
-    api_key: str | None = Field(None, repr=False)
+    database_url: str | None = Field(default=None, repr=False)
+    api_key: str | None = Field(default=None, repr=False)
     embedding_model: str | None = None
     chroma_url: str | None = None
     llm_model: str | None = None
-    llm_timeout_seconds: float = Field(120, gt=0)
-    job_attempts: int = Field(5, ge=1, le=20)
-    retry_seconds: float = Field(2, ge=0, le=3600)
-    lease_seconds: float = Field(15, gt=0, le=3600)
-    summary_every_turns: int = Field(4, ge=1, le=100)
-    thread_idle_seconds: float = Field(900, gt=0, le=365 * 86_400)
-    cache_megabytes: int = Field(96, ge=1)
-    rate_limit: float = Field(limits.REQUESTS_PER_SECOND, ge=0, le=1e9)
-    retention_days: int | None = Field(None, ge=1, le=36_500)
+    llm_timeout_seconds: float = Field(default=120, gt=0)
+    job_attempts: int = Field(default=5, ge=1, le=20)
+    retry_seconds: float = Field(default=2, ge=0, le=3600)
+    lease_seconds: float = Field(default=15, gt=0, le=3600)
+    summary_every_turns: int = Field(default=4, ge=1, le=100)
+    thread_idle_seconds: float = Field(default=900, gt=0, le=365 * 86_400)
+    cache_megabytes: int = Field(default=96, ge=1)
+    rate_limit: float = Field(default=limits.REQUESTS_PER_SECOND, ge=0, le=1e9)
+    retention_days: int | None = Field(default=None, ge=1, le=36_500)
     log_level: Literal["info", "warning", "error"] = "info"
 
     @classmethod

@@ -115,7 +115,8 @@ class Trainer:
         labels = [PURPOSE_LABELS[link.purpose] for _, link in asked] + [UNRELATED] * len(unrelated)
         known = torch.tensor([[number in label for number in range(3)] for label in labels])
         purpose = -purposes.log_softmax(-1).masked_fill(~known, -1e4).logsumexp(1).mean()
-        return ranking + 0.25 * silence + 0.3 * purpose
+        loss: Tensor = ranking + 0.25 * silence + 0.3 * purpose
+        return loss
 
     def _token_states(self, text: str) -> Tensor:
         if text not in self._states:

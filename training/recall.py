@@ -29,7 +29,11 @@ def shelf_of(cards: list[LabelledCard], encoder: Encoder) -> CardShelf:
     blank: dict[str, Any] = dict.fromkeys(field.name for field in fields(StoredCard))
     rows = []
     for card, encoded in zip(cards, encoder.cards([card.text for card in cards]), strict=True):
-        read = {"text": card.text, "kind": encoded.reading.kind, "is_constraint": encoded.reading.constraint}
+        read: dict[str, Any] = {
+            "text": card.text,
+            "kind": encoded.reading.kind,
+            "is_constraint": encoded.reading.constraint,
+        }
         rows.append(StoredCard(**blank | read | encoded.columns() | {"valid_from": clock.now(), "sources": []}))
     return CardShelf("0", 0, rows, encoder.embedder.width)
 

@@ -4,7 +4,6 @@ import json
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Response
@@ -58,7 +57,10 @@ async def _complete(call: Call) -> Response:
     scope = call.user(_named_user(call, request))
     body, exchange = await run_in_threadpool(_with_cards, call.runtime, scope, request)
     answer = await call.app.state.upstream.send(body)
-    save = partial(run_in_threadpool, _save, call.runtime, scope, exchange)
+
+    async def save(reply: Reply) -> bool:
+        return await run_in_threadpool(_save, call.runtime, scope, exchange, reply)
+
     if is_stream(answer):
         return Relay(answer, save)
     headers, reply = passed_headers(answer), Reply()

@@ -68,8 +68,8 @@ def _unseen(rows: list[Row], stored: Sequence[SavedMessage]) -> Iterator[Row]:
             blanked[len(message.content)].append(message)
     now = clock.now()
     for row in rows:
-        message = _message(row, now)
-        said = times[row.memory] | {old.occurred_at for old in blanked[len(row.memory)] if reposts.alike(old, message)}
+        new = _message(row, now)
+        said = times[row.memory] | {old.occurred_at for old in blanked[len(row.memory)] if reposts.alike(old, new)}
         if not (row.said_at in said if row.said_at else said):
             yield row
 

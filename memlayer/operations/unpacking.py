@@ -143,7 +143,7 @@ class _Unpacker:
                 self._report.warnings.append(f"Thread {thread.id} is now {id}: another has its id.")
 
     def _job(self, transcript_pk: int, job: ExportedJob, first_position: int) -> None:
-        values = job.model_dump() | {"first_position": first_position, "due_at": clock.now()}
+        values: dict[str, Any] = job.model_dump() | {"first_position": first_position, "due_at": clock.now()}
         for change in values["changes"]:
             change["card_id"] = self._renamed(change["card_id"])
         if job.status != "done":  # it starts afresh here, so that its messages are learned from

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from memlayer import clock
 from memlayer.storage import paging, transcripts
-from memlayer.storage.tables import Record, jobs, messages, thread_appends, thread_messages, threads
+from memlayer.storage.tables import Record, Selection, jobs, messages, thread_appends, thread_messages, threads
 from memlayer.storage.tables import transcripts as transcript_rows
 from memlayer.storage.users import Owner, new_id
 from memlayer.threads.turns import Progress
@@ -30,7 +30,8 @@ class ThreadLine:
     occurred_at: datetime
 
 
-LINES = sa.select(*(thread_messages.c.get(one.name, messages.c.get(one.name)) for one in fields(ThreadLine)))
+_COLUMNS = {column.name: column for column in (*messages.c, *thread_messages.c)}
+LINES: Selection = sa.select(*(_COLUMNS[one.name] for one in fields(ThreadLine)))
 
 
 def progress(thread: Record | None) -> Progress:

@@ -70,7 +70,7 @@ def new_conversation(format: str, messages: Iterable[Message], **fields: Any) ->
     given = {name: value for name, value in fields.items() if value not in (None, "")}
     first_time = next((message.occurred_at for message in messages if message.occurred_at), None)
     try:
-        return Conversation(format=format, messages=messages, **{"occurred_at": first_time} | given)
+        return Conversation.model_validate({"format": format, "messages": messages, "occurred_at": first_time} | given)
     except ValidationError as error:
         raise _worded(error) from None
 

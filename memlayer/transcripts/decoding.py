@@ -9,7 +9,7 @@ from typing import IO
 CHUNK_BYTES = 256 * 1024
 BAD_BYTE = "\ufdd0"  # a noncharacter: it marks the spot, so that only the conversation that holds it is refused
 NOT_UNICODE = "It holds bytes that are neither UTF-8 nor UTF-16. Save the file as UTF-8."
-codecs.register_error("memlayer.mark", lambda error: (BAD_BYTE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("memlayer.mark", lambda error: (BAD_BYTE, error.end))
 
 
 def decoded(stream: IO[bytes]) -> Iterator[str]:

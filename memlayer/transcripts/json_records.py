@@ -79,7 +79,8 @@ def _object_records(events: Iterator[Event]) -> Iterator[Record]:
         event = next(events)
         size.characters += len(key[1])
         if event[0] == "start_array" and key[1].lower() in WRAPPING_FIELDS:
-            fields[key[1]] = messages = []
+            messages: list[Any] = []
+            fields[key[1]] = messages
             while (event := next(events))[0] != "end_array":
                 item = _built(event, events, size if messages else Size())
                 if messages or (not wrapped and is_message(item)):
