@@ -26,7 +26,7 @@ from tests.fake_llm import FakeLlm, Reply, fact, facts
 from tests.helpers import eventually
 from tests.servers import ChromaServer
 
-HASTY = {"lease_seconds": 2, "retry_seconds": 0.2, "job_attempts": 3, "llm_timeout_seconds": 2, "llm_model": "loopback"}
+HASTY = {"retry_seconds": 0.2, "job_attempts": 3, "llm_model": "loopback"}
 MUST_BE_ZERO = ("lost", "twice", "out of order", "came back", "bad status", "crashed")
 FULL_BYTES = 1  # no file can be written past this
 
@@ -54,7 +54,7 @@ class Trial:
         return self.store.server(worker=not self.store.postgres)
 
     def run(self, name: str, fault: Callable[["Trial"], None]) -> dict[str, int]:
-        with Writers(name, lambda: [server.url for server in self.servers]) as ledger:
+        with Writers(name, lambda: [server.url for server in self.servers], self.options.patience / 2) as ledger:
             _more_writes(ledger)
             fault(self)
             _more_writes(ledger)
@@ -118,7 +118,7 @@ def full_disk(trial: Trial) -> None:
 
 def bad_llm(trial: Trial) -> None:
     def hang(_: object) -> Any:
-        time.sleep(3)
+        time.sleep(trial.options.patience + 1)
         return Reply(status=504)
 
     for behaviour in (hang, Reply(status=429), Reply(status=500)):
@@ -170,7 +170,8 @@ FAULTS = {"kills": kills, "postgres": postgres_restart, "disk": full_disk, "llm"
 
 def _run_all(options: argparse.Namespace) -> dict[str, dict[str, int]]:
     reports = {}
-    with FakeLlm() as llm, fleet(options.database, **HASTY) as store:
+    waits = {"lease_seconds": options.patience, "llm_timeout_seconds": options.patience}
+    with FakeLlm() as llm, fleet(options.database, **HASTY, **waits) as store:
         os.environ |= {"OPENAI_BASE_URL": llm.url, "OPENAI_API_KEY": "none"}
         llm.otherwise = _one_fact
         trial = Trial(store, llm, options)
@@ -197,6 +198,9 @@ def main() -> None:
     parser.add_argument("--faults", nargs="+", choices=[*FAULTS, "chroma"], default=[*FAULTS, "chroma"])
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--outage", type=float, default=5, help="seconds that each other fault lasts")
+    parser.add_argument(
+        "--patience", type=float, default=2, help="seconds of a lease and the LLM's timeout; clients slow down with it"
+    )
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     if not (reports := _run_all(options)):

@@ -17,7 +17,6 @@ from memlayer.storage.tables import jobs, messages, sources, transcripts, users
 from tests.servers import KEY
 
 CLIENTS, USERS = 4, 40
-PAUSE_SECONDS = 0.5
 MOST_QUEUED = 20  # so that a slow machine makes the run smaller, and not endless
 ERASING_SHARE = 0.15
 
@@ -34,8 +33,8 @@ class Ledger:
 class Writers:
     """Each client repeats a request until it is acknowledged, as an application would."""
 
-    def __init__(self, name: str, urls: Callable[[], list[str]]) -> None:
-        self.ledger, self._urls = Ledger(), urls
+    def __init__(self, name: str, urls: Callable[[], list[str]], longest_pause: float) -> None:
+        self.ledger, self._urls, self._longest_pause = Ledger(), urls, longest_pause
         self._names: Iterator[str] = map(f"{name}-{{}}".format, itertools.count())
         self._stopping = threading.Event()
         self._http = httpx.Client(headers={"Authorization": f"Bearer {KEY}"}, timeout=120, trust_env=False)
@@ -53,7 +52,7 @@ class Writers:
 
     def _write(self, seed: int) -> None:
         chance = random.Random(seed)
-        while not self._stopping.wait(chance.uniform(0, 2 * PAUSE_SECONDS)):
+        while not self._stopping.wait(chance.uniform(0, self._longest_pause)):
             if self._queued() > MOST_QUEUED:
                 continue
             name = next(self._names)
