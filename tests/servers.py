@@ -154,7 +154,7 @@ class ChromaServer(Reachable):
 
     def start(self):
         self._process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        eventually(lambda: answers(f"{self.url}/api/v2/heartbeat"))
+        eventually(lambda: answers(f"{self.url}/api/v2/heartbeat"), 300)
 
     @contextmanager
     def hung(self):
