@@ -34,7 +34,8 @@ def shelf_of(cards: list[LabelledCard], encoder: Encoder) -> CardShelf:
             "kind": encoded.reading.kind,
             "is_constraint": encoded.reading.constraint,
         }
-        rows.append(StoredCard(**blank | read | encoded.columns() | {"valid_from": clock.now(), "sources": []}))
+        values: dict[str, Any] = {**blank, **read, **encoded.columns(), "valid_from": clock.now(), "sources": []}
+        rows.append(StoredCard(**values))
     return CardShelf("0", 0, rows, encoder.embedder.width)
 
 
