@@ -3,6 +3,7 @@
 python -m benchmarks.large_file
 """
 
+import argparse
 import json
 import random
 import resource
@@ -17,7 +18,6 @@ from typing import Any
 
 from memlayer import Memory
 
-SMALL_MB, LARGE_MB = 20, 200
 MOST_MEMORY_RATIO, MOST_TIME_RATIO = 1.5, 15
 MESSAGES = 20
 WORDS = ["the", "a", "train", "leaves", "before", "market", "opens", "and", "you", "can", "book", "near", "river"]
@@ -76,9 +76,13 @@ def measure(megabytes: int) -> Run:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=int, default=20, help="of the small file; the large one has ten times that")
+    small_mb = parser.parse_args().megabytes
+    sizes = (small_mb, 10 * small_mb)
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:  # a process each, since a peak never falls
-        small, large = pool.map(measure, (SMALL_MB, LARGE_MB))
-    for megabytes, run in ((SMALL_MB, small), (LARGE_MB, large)):
+        small, large = pool.map(measure, sizes)
+    for megabytes, run in zip(sizes, (small, large), strict=True):
         print(
             f"{megabytes} MB: {run.conversations:,} conversations, peak {run.peak_mb:.0f} MB, "
             f"{run.cpu_seconds:.1f} s of processor time, {run.seconds:.1f} s in all"
