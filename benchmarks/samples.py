@@ -26,7 +26,7 @@ def card_texts(count: int) -> list[str]:
 
 def requests() -> list[str]:
     """All different, so that no cache of answers could help."""
-    distinct = sorted({text for link in links() for text in link.requests})
+    distinct = sorted({text for link in links() for text in link.requests if len(text.split()) > 3})
     return random.Random(0).sample(distinct, len(distinct))
 
 

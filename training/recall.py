@@ -1,7 +1,6 @@
 """Fit the blend that ranks cards, on users made of cards that the reader never saw."""
 
 import random
-import re
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
@@ -13,14 +12,12 @@ from memlayer.arrays import best
 from memlayer.retrieval.blend import Blend
 from memlayer.retrieval.card_ranking import card_signals
 from memlayer.retrieval.encoding import Encoder
-from memlayer.retrieval.keywords import terms
 from memlayer.retrieval.shelves import CardShelf
 from memlayer.storage.cards import StoredCard
 from training.blends import Case, fit_blend, ship_blend
 from training.requests import LabelledCard, Link, links, unrelated_requests
 
 CONSTRAINTS_PER_USER, CARDS_PER_USER, CARDS_PER_LARGE_USER = 6, 45, 400
-TYPED_EVERY = 8
 BYSTANDER_SHARE = 0.35  # every ask has look-alikes, and few real requests do
 SILENT_SHARE = 0.97  # of held-out unrelated requests; sets the blend's bias
 
@@ -64,16 +61,9 @@ def cases() -> Iterator[Case]:
     for own, others, unrelated in users():
         shelf = shelf_of([random.choice(link.cards) for link in own] + others, encoder)
         asks = [(text, [place], str(link.purpose)) for place, link in enumerate(own) for text in link.requests]
-        typed = [(_some_words(shelf.rows[place].text), [place], "words") for place in range(0, len(own), TYPED_EVERY)]
-        for text, wanted, group in asks + typed + [(text, [], "silent") for text in unrelated]:
+        for text, wanted, group in asks + [(text, [], "silent") for text in unrelated]:
             question = encoder.question(text)
             yield Case(card_signals(shelf, question, shelf.vectors @ question.vector), wanted, group)
-
-
-def _some_words(card: str) -> str:
-    """The written requests avoid their card's words on purpose, but people also look a card up by them."""
-    words = [word for word in re.findall(r"\w+", card)[1:] if terms(word)] or [card]
-    return " ".join(words[place] for place in sorted(random.sample(range(len(words)), min(2, len(words)))))
 
 
 def train() -> None:
@@ -83,7 +73,7 @@ def train() -> None:
     blend = Blend(blend.weights, round(blend.bias - float(np.quantile(loudest, SILENT_SHARE)), 4))
     ship_blend("recall", blend)
     print(blend)
-    for group in ("constraint", "everyday", "question", "words"):
+    for group in ("constraint", "everyday", "question"):
         scored = [(blend.score(case.signals), case.wanted[0]) for case in held if case.group == group]
         ranked = np.mean([wanted in best(scores, 3) for scores, wanted in scored])
         given = np.mean([wanted in best(scores, 3) and scores.max() > 0 for scores, wanted in scored])

@@ -1,13 +1,17 @@
 """Cards with the requests that call for them: the data of the card reader and of the recall blend."""
 
+import random
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
 from memlayer.extraction.phrasing import as_card
+from memlayer.retrieval.keywords import terms
 from training import corpus, markup
 
 HELD_OUT_PERCENT = 10
+TYPED_SHARE = 0.12
 Purpose = Literal["constraint", "everyday", "question"]
 
 
@@ -48,7 +52,19 @@ def links() -> Iterator[Link]:
         for number, (fact, text) in enumerate(corpus.conversation_cards(conversation.turns)):
             if fact.form != "forget":
                 asked = [question for question, about in conversation.questions if about == number]
-                yield Link(asked, [LabelledCard(text, fact.kind, fact.constraint)], "question", key)
+                yield Link(
+                    asked or _typed_words(text), [LabelledCard(text, fact.kind, fact.constraint)], "question", key
+                )
+
+
+def _typed_words(card: str) -> list[str]:
+    """The written questions avoid their card's words on purpose, but people also look a card up by them."""
+    chance, words = random.Random(card), [word for word in re.findall(r"\w+", card)[1:] if terms(word)]
+    if not words or chance.random() > TYPED_SHARE:
+        return []
+    return [
+        " ".join(words[at] for at in sorted(chance.sample(range(len(words)), min(chance.randint(1, 3), len(words)))))
+    ]
 
 
 def _card(fact: str, kind: str | None, constraint: bool) -> LabelledCard:
