@@ -19,6 +19,14 @@ NAMED = re.compile(
     r"(?:[\"“'‘](?P<quoted>[^\"”'’\n]{3,200})[\"”'’]|(?P<bare>\S{3,200}))",
     re.IGNORECASE,
 )
+# A plain word is a password too, if it ends the sentence and is not one that describes passwords.
+PLAIN_PASSWORD = re.compile(
+    r"pass(?:word|code|phrase)(?: (?:for|to)(?: \w{1,40}){1,3}?)? is "
+    r"(?!(?:weak|strong|wrong|right|(?:in)?(?:correct|valid|secure)|(?:un)?safe|long|short|old|new|fine|good|bad|okay"
+    r"|empty|blank|null|none|secret|private|gone|lost|hidden|stolen|unknown|forgotten|easy|hard|simple|\w+(?:ed|ing))\b)"
+    r"[a-z]{4,40}(?:[.,;!\n]|$)",
+    re.IGNORECASE,
+)
 IN_URL = re.compile(r"://[^\s:/@]{1,100}:([^\s/@]{3,200})@")
 
 
@@ -30,7 +38,7 @@ def find_secrets(text: str) -> list[Span]:
         value = (match["bare"] or "").rstrip(".,;?)")
         if match["quoted"]:
             spans.append(match.span("quoted"))
-        elif _looks_made_up(value):
+        elif _looks_made_up(value) or PLAIN_PASSWORD.match(text, match.start()):
             spans.append((match.start("bare"), match.start("bare") + len(value)))
     return spans
 
