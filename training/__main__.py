@@ -4,11 +4,12 @@ import argparse
 
 from training import judge, reader, recall, search, tagger
 
-# In order: the recall blend is fitted to the reader.
+# In order: hardening finds its pairs with the reader, and the recall blend is fitted to it.
 STEPS = {
     "tagger": tagger.train,
-    "judge": judge.train,
     "reader": reader.train,
+    "judge": judge.train,
+    "harden": judge.harden,
     "recall": recall.train,
     "search": search.train,
 }

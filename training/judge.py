@@ -18,17 +18,20 @@ from memlayer.extraction.judge import BESIDE, ENDS, SAME, Judge, Statement
 from memlayer.extraction.phrasing import as_card
 from memlayer.models.hub import DEBERTA
 from memlayer.models.runner import load_tokenizer
+from memlayer.models.tuned import BaseWeights, assembled_weights
 from memlayer.retrieval.embedders import onnx_embedder
 from training import corpus, markup
 from training.encoder import Encoder
 from training.export import export, set_thresholds
 from training.loop import Model, by_length, fit, seed
 from training.markup import Change, MarkedText
+from training.strangers import strangers
 
 VERDICTS = {"R": ENDS, "S": SAME, "K": BESIDE}
 # The shares of held-out hard look-alikes that each threshold may get wrong.
 WRONGLY_ENDED, WRONGLY_ENDED_IF_PROTECTED, WRONGLY_MERGED = 0.015, 0.0075, 0.015
 EASY_NEGATIVES = 0.15
+STRANGERS, REPLAYED = 3_000, 3_000
 LEARNED, REVIEWED = 0.93, 0.35  # a pair that is got right this surely is drawn this often in the next epoch
 
 
@@ -108,15 +111,31 @@ def train(epochs: int = 4) -> None:
         drawn = [Drawn(tokenizer.encode(earlier, later), verdict, place) for earlier, later, verdict, place in texts]
         return by_length(drawn, lambda one: len(one.encoding.ids), 900)
 
-    def loss(batch: list[Drawn]) -> Tensor:
-        logits, verdicts = model.read([one.encoding for one in batch])["verdict"], [one.verdict for one in batch]
-        for one, chances in zip(batch, logits.softmax(-1).tolist(), strict=True):
-            (learned.add if chances[one.verdict] > LEARNED else learned.discard)(one.place)
-        return functional.cross_entropy(logits, torch.tensor(verdicts), label_smoothing=0.03)
+    fit(model, epoch, lambda batch: _loss(model, batch, learned), epochs, rate=1.2e-4)
+    export(model, "judge")
 
-    fit(model, epoch, loss, epochs, rate=1.2e-4)
+
+def harden() -> None:
+    """A second stage. The written pairs are all on one subject, so the judge has yet to see unrelated cards."""
+    seed()
+    model, tokenizer = JudgeModel(), load_tokenizer(DEBERTA, JudgeModel.max_tokens)
+    weights = assembled_weights("judge", BaseWeights(DEBERTA.file(DEBERTA.weights)))
+    model.load_state_dict({name: torch.from_numpy(values) for name, values in weights.items()}, strict=False)
+    replayed = random.sample([pair for pair in pairs() if not corpus.held_out(pair.key)], REPLAYED)
+    texts = [(*_drawn(pair), pair.verdict) for pair in replayed]
+    texts += [(earlier, later, BESIDE) for earlier, later in strangers(STRANGERS, held_out=False)]
+    drawn = [Drawn(tokenizer.encode(earlier, later), verdict, -1) for earlier, later, verdict in texts]
+    batches = by_length(drawn, lambda one: len(one.encoding.ids), 900)
+    fit(model, lambda: batches, lambda batch: _loss(model, batch, set()), 1, rate=4e-5)
     export(model, "judge")
     validate()
+
+
+def _loss(model: JudgeModel, batch: list[Drawn], learned: set[int]) -> Tensor:
+    logits, verdicts = model.read([one.encoding for one in batch])["verdict"], [one.verdict for one in batch]
+    for one, chances in zip(batch, logits.softmax(-1).tolist(), strict=True):
+        (learned.add if chances[one.verdict] > LEARNED else learned.discard)(one.place)
+    return functional.cross_entropy(logits, torch.tensor(verdicts), label_smoothing=0.03)
 
 
 def _drawn(pair: Pair) -> tuple[str, str]:
@@ -137,6 +156,8 @@ def validate(show_errors: bool = False) -> None:
     print(f"{len(held)} pairs, AUC {(ends[truth == ENDS][:, None] > ends[truth != ENDS]).mean():.3f}")
     for name, chances, verdict in (("ends", ends, ENDS), ("surely_ends", ends, ENDS), ("same", same, SAME)):
         print(f"{name} at {thresholds[name]:.3f} catches {(chances[truth == verdict] >= thresholds[name]).mean():.3f}")
+    unrelated = Judge().verdicts([(earlier, Statement(later)) for earlier, later in strangers(400, held_out=True)])
+    print(f"of {len(unrelated)} unrelated pairs, {sum(one.ends or one.same for one in unrelated)} are ended or merged")
     for pair, chance in zip(held, ends, strict=True):
         if show_errors and (chance < 0.4 if pair.verdict == ENDS else chance > 0.6):
             print(f"{'missed' if pair.verdict == ENDS else 'wrong'} {chance:.2f} {pair.earlier[0]} | {pair.later.card}")

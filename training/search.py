@@ -1,5 +1,7 @@
 """Fit the blends of `/search` on the chats. The reranker is shipped as its makers trained it."""
 
+import random
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -11,6 +13,7 @@ from memlayer.arrays import best
 from memlayer.models.hub import MS_MARCO
 from memlayer.retrieval.blend import Blend
 from memlayer.retrieval.encoding import Encoder as TextEncoder
+from memlayer.retrieval.keywords import terms
 from memlayer.retrieval.passage_ranking import named_speakers, passage_signals, shortlist, with_reranker, without_names
 from memlayer.retrieval.reranker import rerank
 from memlayer.retrieval.shelves import PassageShelf
@@ -22,6 +25,10 @@ from training.encoder import Encoder
 from training.export import export
 from training.loop import Model
 from training.markup import Chat
+
+OWN_WORDS_PER_CHAT = 30
+OWN_WORDS_FRAMES = ("What did {name} say about {about}?", "When did {name} mention {about}?", "{about}")
+MATCHES = ("meaning", "keywords", "coverage", "before", "after", "transcript")
 
 
 class RerankerModel(Model):
@@ -54,22 +61,33 @@ def cases() -> Iterator[tuple[PassageShelf, str, Case]]:
     encoder = TextEncoder(None)
     for chat in corpus.chats():
         shelf = shelf_of(chat, encoder)
-        for query, wanted in chat.questions:
+        for query, wanted in [*chat.questions, *_in_own_words(chat)]:
             subject = encoder.question(without_names(query, named_speakers(shelf, query)))
             signals = passage_signals(shelf, query, subject, shelf.vectors @ subject.vector, shelf.rows[-1].occurred_at)
             yield shelf, query, Case(signals, wanted, "chat")
 
 
+def _in_own_words(chat: Chat) -> Iterator[tuple[str, list[int]]]:
+    """The written questions all paraphrase, and favour long messages. People also ask with words that they used."""
+    chance = random.Random(0)
+    for place in chance.sample(range(len(chat.messages)), OWN_WORDS_PER_CHAT):
+        message = chat.messages[place]
+        words = [word for word in re.findall(r"\w{4,}", message.said.text) if terms(word)]
+        if len(words) >= 3:
+            about = " ".join(words[at] for at in sorted(chance.sample(range(len(words)), 2)))
+            yield chance.choice(OWN_WORDS_FRAMES).format(name=message.name, about=about), [place]
+
+
 def train() -> None:
     export(RerankerModel(), "reranker")
     asked = list(cases())
-    first = fit_blend([case for _, _, case in asked], may_be_silent=False)
+    first = fit_blend([case for _, _, case in asked], may_be_silent=False, never_negative=MATCHES)
     shortlists = []
     for shelf, query, case in asked:
         places = shortlist(shelf, first.score(case.signals))
         if wanted := [at for at, place in enumerate(places) if place in case.wanted]:
             shortlists.append(Case(with_reranker(shelf, query, case.signals, places, rerank), wanted, "chat"))
-    second = fit_blend(shortlists, may_be_silent=False)
+    second = fit_blend(shortlists, may_be_silent=False, never_negative=MATCHES)
     ship_blend("search", first)
     ship_blend("search-reranked", second)
     print(first, second, sep="\n")

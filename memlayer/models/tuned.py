@@ -53,13 +53,24 @@ class BaseWeights:
         return self._header[name]["shape"], self._start + self._header[name]["data_offsets"][0]
 
 
+def assembled_weights(model: str, base: BaseWeights) -> dict[str, Floats]:
+    weights = {}
+    with np.load(SHIPPED / model / "weights.npz") as shipped:
+        for name, base_name in recipe(model)["tensors"].items():
+            weights[name] = shipped[name].astype(np.float32)
+            if base_name:
+                weights[name] *= shipped[f"{name}:scale"]
+                weights[name] += base.tensor(base_name)
+    return weights
+
+
 class TunedModel:
     def __init__(self, name: str) -> None:
         self.recipe = recipe(name)
         base = BASE_MODELS[self.recipe["base"]]
         self.tokenizer = load_tokenizer(base, self.recipe["max_tokens"])
         self._base = BaseWeights(base.file(base.weights))
-        self._session = open_session(SHIPPED / name / "graph.onnx", self._weights(SHIPPED / name / "weights.npz"))
+        self._session = open_session(SHIPPED / name / "graph.onnx", assembled_weights(name, self._base))
         release_freed_memory()
         self._inputs = {port.name for port in self._session.get_inputs()}
         self._outputs = [port.name for port in self._session.get_outputs()]
@@ -87,16 +98,6 @@ class TunedModel:
         words = self._base.rows(self.recipe["word_table"], ids.ravel().tolist()).reshape(*ids.shape, -1)
         feeds = {"words": words, "types": types, "mask": mask}
         return {name: feeds[name] for name in self._inputs}
-
-    def _weights(self, path: Path) -> dict[str, Floats]:
-        weights = {}
-        with np.load(path) as shipped:
-            for name, base_name in self.recipe["tensors"].items():
-                weights[name] = shipped[name].astype(np.float32)
-                if base_name:
-                    weights[name] *= shipped[f"{name}:scale"]
-                    weights[name] += self._base.tensor(base_name)
-        return weights
 
 
 def batches(lengths: Sequence[int], most_tokens: int) -> Iterator[list[int]]:
