@@ -30,6 +30,7 @@ from training.strangers import strangers
 VERDICTS = {"R": ENDS, "S": SAME, "K": BESIDE}
 # The shares of held-out hard look-alikes that each threshold may get wrong.
 WRONGLY_ENDED, WRONGLY_ENDED_IF_PROTECTED, WRONGLY_MERGED = 0.015, 0.0075, 0.015
+LEAST_THRESHOLD = 0.5
 EASY_NEGATIVES = 0.15
 STRANGERS, REPLAYED = 3_000, 3_000
 LEARNED, REVIEWED = 0.93, 0.35  # a pair that is got right this surely is drawn this often in the next epoch
@@ -152,7 +153,7 @@ def validate(show_errors: bool = False) -> None:
         "surely_ends": float(np.quantile(ends[truth != ENDS], 1 - WRONGLY_ENDED_IF_PROTECTED)),
         "same": float(np.quantile(same[truth != SAME], 1 - WRONGLY_MERGED)),
     }
-    set_thresholds("judge", {name: round(max(value, 0.5), 3) for name, value in thresholds.items()})
+    set_thresholds("judge", {name: round(max(value, LEAST_THRESHOLD), 3) for name, value in thresholds.items()})
     print(f"{len(held)} pairs, AUC {(ends[truth == ENDS][:, None] > ends[truth != ENDS]).mean():.3f}")
     for name, chances, verdict in (("ends", ends, ENDS), ("surely_ends", ends, ENDS), ("same", same, SAME)):
         print(f"{name} at {thresholds[name]:.3f} catches {(chances[truth == verdict] >= thresholds[name]).mean():.3f}")

@@ -14,9 +14,10 @@ from memlayer.models.hub import MS_MARCO
 from memlayer.retrieval.blend import Blend
 from memlayer.retrieval.encoding import Encoder as TextEncoder
 from memlayer.retrieval.keywords import terms
-from memlayer.retrieval.passage_ranking import named_speakers, passage_signals, shortlist, with_reranker, without_names
+from memlayer.retrieval.passage_ranking import passage_signals, shortlist, with_reranker
 from memlayer.retrieval.reranker import rerank
 from memlayer.retrieval.shelves import PassageShelf
+from memlayer.retrieval.speakers import named_speakers, without_names
 from memlayer.storage.passages import StoredPassage
 from memlayer.storage.vectors import pack
 from training import corpus
@@ -62,7 +63,7 @@ def cases() -> Iterator[tuple[PassageShelf, str, Case]]:
     for chat in corpus.chats():
         shelf = shelf_of(chat, encoder)
         for query, wanted in [*chat.questions, *_in_own_words(chat)]:
-            subject = encoder.question(without_names(query, named_speakers(shelf, query)))
+            subject = encoder.question(without_names(query, named_speakers(shelf.names, query)))
             signals = passage_signals(shelf, query, subject, shelf.vectors @ subject.vector, shelf.rows[-1].occurred_at)
             yield shelf, query, Case(signals, wanted, "chat")
 

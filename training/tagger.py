@@ -25,7 +25,7 @@ POINTER_WIDTH = 64
 LABELS = ("tags", "form", "verb", "starts", "ends")
 SHARE_OF_CHANGES = 0.25  # of the changes' messages in each epoch: there are many, and nearly all hold a fact
 LEARNED, REVIEWED = 0.5, 0.35  # a window with a loss this low is drawn this often in the next epoch
-MISS_COST = 2  # a fact that is lost against a card that is junk
+MISS_COST = 3  # a fact that is lost against a card that is junk
 
 
 class TaggerModel(Model):
@@ -188,7 +188,7 @@ def validate(show_errors: bool = False) -> None:
     cut = [(one, window) for one in held for window in windows(one.said.text, one.earlier)[:1]]
     readings = Tagger().read([window for _, window in cut])
     costs = {}
-    for threshold in (0.2, 0.3, 0.4, 0.5, 0.6, 0.7):
+    for threshold in (0.4, 0.5, 0.6, 0.7):
         facts = missed = empty = junk = 0
         for (example, _), reading in zip(cut, readings, strict=True):
             spans = [mention.span for mention in reading.tags(threshold).mentions]

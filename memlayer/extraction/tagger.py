@@ -18,6 +18,7 @@ OUTSIDE, BEGIN, INSIDE, FORGET, SECRET = range(5)
 WORD = re.compile(r"\w+(?:['’.,:/-]\w+)*|[^\w\s]")
 PRONOUN = re.compile(r"(?:it|its|he|him|his|she|her|they|them|their|there|one|ones|that|this|those|these)\b", re.I)
 LOOSE_ENDS = frozenset([*",.;:!?-—–(", "and", "but", "or", "because", "where", "which", "the", "my"])
+NEEDS_OBJECT = frozenset({"in", "at", "to", "from", "for", "with", "called", "named"})
 ANTECEDENT_TOKENS = 10
 SURE_OF_FORGET, SURE_OF_SECRET, SURE_OF_ANTECEDENT = 0.8, 0.7, 0.35
 
@@ -86,6 +87,9 @@ class Reading:
         ]
 
     def _trimmed(self, run: range) -> range:
+        following = self._word(run.stop) if run.stop < len(self._words) else ""
+        if self._word(run[-1]).lower() in NEEDS_OBJECT and following[:1].isupper() and following != "I":
+            run = range(run.start, run.stop + 1)  # a rare name is the word that the model is least sure of
         while run and self._word(run[-1]).lower() in LOOSE_ENDS:
             run = run[:-1]
         while run and self._word(run[0]) in ",.;:!?-—–)":

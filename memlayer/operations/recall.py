@@ -1,6 +1,6 @@
 """The cards for a request."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from memlayer import clock
@@ -8,6 +8,7 @@ from memlayer.retrieval import packing
 from memlayer.retrieval.blend import shipped_blend
 from memlayer.retrieval.card_ranking import Ranked, rank_cards
 from memlayer.retrieval.shelves import CardShelf
+from memlayer.retrieval.speakers import as_if_asked_by, named_speakers
 from memlayer.runtime import Runtime
 from memlayer.storage.users import Owner, Scope
 from memlayer.tokens import estimate_tokens
@@ -49,7 +50,8 @@ def recall(runtime: Runtime, scope: Scope, ask: Ask) -> Recall:
 
 
 def _choose(runtime: Runtime, owner: Owner, shelf: CardShelf, ask: Ask) -> list[Ranked]:
-    question = runtime.encoder().question(ask.query)
+    named = named_speakers(shelf.names, ask.query)
+    question = replace(runtime.encoder().question(as_if_asked_by(ask.query, named)), speakers=named)
     cosines = runtime.cosines(owner, shelf, question.vector)
     ranked = rank_cards(shelf, question, cosines, shipped_blend("recall"), ask.k, clock.now(), ask.as_of)
     budget = packing.budget_for_lines(ask.max_tokens)

@@ -7,9 +7,10 @@ from memlayer.extraction.language import is_foreign
 from memlayer.operations.recall import Ask
 from memlayer.retrieval.blend import shipped_blend
 from memlayer.retrieval.packing import pack
-from memlayer.retrieval.passage_ranking import Rerank, named_speakers, passage_signals, rank_passages, without_names
+from memlayer.retrieval.passage_ranking import Rerank, passage_signals, rank_passages
 from memlayer.retrieval.reranker import rerank
 from memlayer.retrieval.shelves import PassageShelf
+from memlayer.retrieval.speakers import named_speakers, without_names
 from memlayer.runtime import Runtime
 from memlayer.storage.users import Owner, Scope
 from memlayer.tokens import estimate_tokens
@@ -33,7 +34,7 @@ def search(runtime: Runtime, scope: Scope, ask: Ask) -> Search:
 def ranked_passages(
     runtime: Runtime, owner: Owner, shelf: PassageShelf, ask: Ask, count: int, reranker: Rerank | None = None
 ) -> list[tuple[int, float]]:
-    subject = runtime.encoder().question(without_names(ask.query, named_speakers(shelf, ask.query)))
+    subject = runtime.encoder().question(without_names(ask.query, named_speakers(shelf.names, ask.query)))
     cosines = runtime.cosines(owner, shelf, subject.vector)
     signals = passage_signals(shelf, ask.query, subject, cosines, ask.as_of or clock.now())
     blends = shipped_blend("search"), shipped_blend("search-reranked")

@@ -23,6 +23,7 @@ CANDIDATES = 20
 DECAY, HALF_LIFE_SECONDS = 0.5, 365 * 86_400
 IN_PERIOD = 2.0
 PAST = 0.5
+NAMED_SPEAKER = 4.0
 SAME_FACT, SAME_SUBJECT, NEAR_SCORE = 0.8, 0.68, 3.0
 
 
@@ -71,6 +72,9 @@ def rank_cards(
     parts["decay"] = _decay(shelf, places, moment) * (not backward)
     parts["date"] = np.float32(IN_PERIOD) * _in_period(shelf, places, period)
     parts["past"] = np.float32(PAST) * (shelf.valid_to[places] <= until) * (period is None)
+    if question.speakers:
+        named = np.isin(shelf.speakers[places], [shelf.names.index(name) for name in question.speakers])
+        parts["speaker"] = np.float32(NAMED_SPEAKER) * named
     order = _distinct(shelf, places, np.asarray(sum(parts.values())), newest_first=not backward)
     return (Ranked(int(places[at]), {name: float(values[at]) for name, values in parts.items()}) for at in order)
 

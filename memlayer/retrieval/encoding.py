@@ -17,6 +17,7 @@ from memlayer.storage.vectors import pack
 
 # People put the request first or last, and the encoder reads about a thousand characters.
 QUESTION_HEAD_CHARS, QUESTION_TAIL_CHARS = 350, 550
+QUESTION_CHARS = 250
 UNRELATED = (
     "The kettle is in the left cupboard.",
     "How do glaciers form?",
@@ -33,6 +34,7 @@ class Question:
     vector: Floats
     need: Need
     terms: Ints
+    speakers: Sequence[str] = ()  # those of the user's speakers that it names
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,7 @@ class Encoder:
         self.card_space = _short_name(self.passage_space + recipe("reader")["version"])
 
     def question(self, text: str) -> Question:
-        short = text
-        if len(text) > QUESTION_HEAD_CHARS + QUESTION_TAIL_CHARS:
-            short = f"{text[:QUESTION_HEAD_CHARS]} {text[-QUESTION_TAIL_CHARS:]}"
+        short = _gist(text)
         states = self._own.token_states(short)
         vector = pool(states) if self.embedder is self._own else self.embedder.embed([short])[0]
         return Question(short, vector, need_head().need(states), term_ids(text))
@@ -76,6 +76,15 @@ class Encoder:
     def _unrelated(self) -> float:
         vectors = self.embedder.embed(UNRELATED)
         return float((vectors @ vectors.T)[np.triu_indices(len(UNRELATED), 1)].mean())
+
+
+def _gist(text: str) -> str:
+    """Of a text too long to embed: its last question with what leads up to it, or else its two ends."""
+    if len(text) <= QUESTION_HEAD_CHARS + QUESTION_TAIL_CHARS:
+        return text
+    if (end := text.rfind("?") + 1) > QUESTION_CHARS:
+        return text[end - QUESTION_CHARS : end].partition(" ")[2]
+    return f"{text[:QUESTION_HEAD_CHARS]} {text[-QUESTION_TAIL_CHARS:]}"
 
 
 def _short_name(description: str) -> str:

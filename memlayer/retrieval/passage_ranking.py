@@ -12,23 +12,12 @@ from memlayer.retrieval.encoding import Question
 from memlayer.retrieval.keywords import term_ids
 from memlayer.retrieval.periods import period_asked
 from memlayer.retrieval.shelves import PassageShelf, spoken_by
+from memlayer.retrieval.speakers import named_speakers
 
 RERANKED, RERANKED_CHARS = 30, 7_000
 TOLD_WITHIN = timedelta(days=10)  # people tell of a thing some days after it happened
 ASKS_WHEN = re.compile(r"\b(?:when|how long|what (?:year|month|day|date))\b", re.IGNORECASE)
 Rerank = Callable[[str, Sequence[str]], Floats]
-
-
-def named_speakers(shelf: PassageShelf, query: str) -> list[str]:
-    words = set(re.findall(r"\w+", query.casefold()))
-    return [name for name in shelf.names if name.strip() and name.casefold().split()[0] in words]
-
-
-def without_names(query: str, names: Sequence[str]) -> str:
-    """People say each other's names and not their own, so a name in the question would find the wrong speaker."""
-    for name in names:
-        query = re.sub(rf"\b{re.escape(name.split()[0])}(?:['’]s)?\b ?", "", query, flags=re.IGNORECASE)
-    return query
 
 
 def passage_signals(
@@ -38,7 +27,7 @@ def passage_signals(
     matches = shelf.keywords.match(subject.terms if len(subject.terms) else term_ids(query))
     meaning, keywords = _standard(cosines), _standard(np.sqrt(matches.scores))
     both = (meaning + keywords) / 2
-    named = [shelf.names.index(name) for name in named_speakers(shelf, query)]
+    named = [shelf.names.index(name) for name in named_speakers(shelf.names, query)]
     transcript_best = np.full(shelf.transcripts.max() + 1, -np.inf, np.float32)
     np.maximum.at(transcript_best, shelf.transcripts, both)
     signals = {
