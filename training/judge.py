@@ -32,7 +32,7 @@ VERDICTS = {"R": ENDS, "S": SAME, "K": BESIDE}
 WRONGLY_ENDED, WRONGLY_ENDED_IF_PROTECTED, WRONGLY_MERGED = 0.015, 0.0075, 0.015
 LEAST_THRESHOLD = 0.5
 EASY_NEGATIVES = 0.15
-STRANGERS, REPLAYED = 3_000, 3_000
+STRANGERS, REPLAYED = (3_000, 6_000), 3_000
 LEARNED, REVIEWED = 0.93, 0.35  # a pair that is got right this surely is drawn this often in the next epoch
 
 
@@ -118,18 +118,23 @@ def train(epochs: int = 4) -> None:
 
 def harden() -> None:
     """A second stage. The written pairs are all on one subject, so the judge has yet to see unrelated cards."""
-    seed()
+    for number, count in enumerate(STRANGERS):
+        hardening_round(number, count)
+    validate()
+
+
+def hardening_round(number: int, count: int) -> None:
+    seed(number)
     model, tokenizer = JudgeModel(), load_tokenizer(DEBERTA, JudgeModel.max_tokens)
     weights = assembled_weights("judge", BaseWeights(DEBERTA.file(DEBERTA.weights)))
     model.load_state_dict({name: torch.from_numpy(values) for name, values in weights.items()}, strict=False)
     replayed = random.sample([pair for pair in pairs() if not corpus.held_out(pair.key)], REPLAYED)
     texts = [(*_drawn(pair), pair.verdict) for pair in replayed]
-    texts += [(earlier, later, BESIDE) for earlier, later in strangers(STRANGERS, held_out=False)]
+    texts += [(earlier, later, BESIDE) for earlier, later in strangers(count, held_out=False, seed=number)]
     drawn = [Drawn(tokenizer.encode(earlier, later), verdict, -1) for earlier, later, verdict in texts]
     batches = by_length(drawn, lambda one: len(one.encoding.ids), 900)
     fit(model, lambda: batches, lambda batch: _loss(model, batch, set()), 1, rate=4e-5)
     export(model, "judge")
-    validate()
 
 
 def _loss(model: JudgeModel, batch: list[Drawn], learned: set[int]) -> Tensor:

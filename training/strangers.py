@@ -14,9 +14,9 @@ CARDS_PER_USER = 60
 ONE_AT_A_TIME = ("identity", "work", "possession")  # two homes or two jobs do conflict, however unlike their words
 
 
-def strangers(count: int, *, held_out: bool) -> list[tuple[str, str]]:
+def strangers(count: int, *, held_out: bool, seed: int = 0) -> list[tuple[str, str]]:
     """The candidates that reconciling would find, for users made of different people's cards."""
-    chance = random.Random(0)
+    chance = random.Random(seed)
     chosen = [link for link in links() if link.held_out == held_out]
     cards = [chance.choice(link.cards) for link in chosen if link.purpose != "question" or chance.random() < 0.15]
     cards = chance.sample(cards, min(len(cards), count))

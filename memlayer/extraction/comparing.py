@@ -16,7 +16,7 @@ from memlayer.storage.cards import StoredCard
 from memlayer.transcripts.spans import sentences
 
 CANDIDATES = 5
-LEAST_LIKENESS = 0.2  # under 2% of held-out changes and repeats are less alike than this
+LEAST_LIKENESS = 0.15  # about one in 200 held-out changes and repeats is less alike than this
 SAID_CHARS = 220
 
 
@@ -38,7 +38,7 @@ def plan_changes(facts: Sequence[NewFact], shelf: CardShelf, now: datetime) -> l
     pool = _Pool(facts, shelf, now)
     near = {new.id: pool.candidates(number) for number, new in enumerate(facts)}
     pairs = [pair for new in facts for other in near[new.id] if (pair := _in_time_order(other, new))]
-    verdicts = _verdicts(pairs, facts)
+    verdicts = _verdicts(pairs)
     cards = {other.id: _entry(other) for others in near.values() for other in others if isinstance(other, StoredCard)}
     candidates = {name: [other.id for other in others] for name, others in near.items()}
     return reconcile([_entry(new) for new in facts], list(cards.values()), candidates, verdicts)
@@ -93,13 +93,10 @@ def _in_time_order(other: Item, new: NewFact) -> tuple[Item, Item] | None:
     return other, new
 
 
-def _verdicts(pairs: list[tuple[Item, Item]], facts: Sequence[NewFact]) -> dict[tuple[str, str], Verdict]:
+def _verdicts(pairs: list[tuple[Item, Item]]) -> dict[tuple[str, str], Verdict]:
     if not pairs:
         return {}
-    neighbours: dict[int, list[Fact]] = {}
-    for new in facts:
-        neighbours.setdefault(new.fact.message.pk, []).append(new.fact)
-    judged = judge().verdicts([(_text(earlier), _statement(later, neighbours)) for earlier, later in pairs])
+    judged = judge().verdicts([(_text(earlier), _statement(later, earlier)) for earlier, later in pairs])
     return {(pair[0].id, pair[1].id): _overruled(verdict, *pair) for pair, verdict in zip(pairs, judged, strict=True)}
 
 
@@ -124,13 +121,14 @@ def _text(item: Item) -> str:
     return item.text if isinstance(item, StoredCard) else item.fact.text
 
 
-def _statement(item: Item, neighbours: dict[int, list[Fact]]) -> Statement:
+def _statement(item: Item, earlier: Item) -> Statement:
     if isinstance(item, StoredCard):
         return Statement(item.text)
     fact = item.fact
     if fact.forget:
         return Statement(forget_request(fact.text))
-    others = [other.span for other in neighbours[fact.message.pk] if other is not fact]
+    # Its neighbours stay in, since half a sentence can mislead; but not the very fact that it is compared with.
+    others = [earlier.fact.span] if isinstance(earlier, NewFact) and earlier.fact.message is fact.message else []
     return Statement(fact.text, words_around(fact.message.content, fact.span, others))
 
 

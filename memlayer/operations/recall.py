@@ -7,6 +7,7 @@ from memlayer import clock
 from memlayer.retrieval import packing
 from memlayer.retrieval.blend import shipped_blend
 from memlayer.retrieval.card_ranking import Ranked, rank_cards
+from memlayer.retrieval.encoding import core_request
 from memlayer.retrieval.shelves import CardShelf
 from memlayer.retrieval.speakers import as_if_asked_by, named_speakers
 from memlayer.runtime import Runtime
@@ -51,9 +52,10 @@ def recall(runtime: Runtime, scope: Scope, ask: Ask) -> Recall:
 
 def _choose(runtime: Runtime, owner: Owner, shelf: CardShelf, ask: Ask) -> list[Ranked]:
     named = named_speakers(shelf.names, ask.query)
-    question = replace(runtime.encoder().question(as_if_asked_by(ask.query, named)), speakers=named)
-    cosines = runtime.cosines(owner, shelf, question.vector)
-    ranked = rank_cards(shelf, question, cosines, shipped_blend("recall"), ask.k, clock.now(), ask.as_of)
+    query = as_if_asked_by(ask.query, named)
+    questions = [runtime.encoder().question(text) for text in (query, core_request(query)) if text]
+    readings = [(replace(one, speakers=named), runtime.cosines(owner, shelf, one.vector)) for one in questions]
+    ranked = rank_cards(shelf, readings, shipped_blend("recall"), ask.k, clock.now(), ask.as_of)
     budget = packing.budget_for_lines(ask.max_tokens)
     return packing.pack(
         ranked, ask.k, budget, lambda one: estimate_tokens(packing.card_line(shelf.rows[one.place], ask.as_of))

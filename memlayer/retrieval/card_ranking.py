@@ -3,7 +3,7 @@
 Relevance alone decides which cards may be given. Dates and decay only reorder those.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -57,14 +57,25 @@ def card_signals(shelf: CardShelf, question: Question, cosines: Floats) -> dict[
 
 
 def rank_cards(
-    shelf: CardShelf, question: Question, cosines: Floats, blend: Blend, k: int, now: datetime, as_of: datetime | None
+    shelf: CardShelf,
+    readings: Sequence[tuple[Question, Floats]],
+    blend: Blend,
+    k: int,
+    now: datetime,
+    as_of: datetime | None,
 ) -> Iterator[Ranked]:
+    """`readings` are the whole request and perhaps its core, each with its cosines. A card counts by its best."""
+    question = readings[0][0]
     moment = as_of or now
     period = period_asked(question.text, moment)
     backward = looks_back(question.text, period)
     until = as_of.timestamp() if as_of else np.finfo(np.float64).max
     eligible = shelf.unexpired(now) & (shelf.valid_from <= until) & (backward | (shelf.valid_to > until))
-    signals = card_signals(shelf, question, cosines)
+    signals = card_signals(shelf, *readings[0])
+    for reading in readings[1:]:
+        other = card_signals(shelf, *reading)
+        better = blend.score(other) > blend.score(signals)
+        signals = {name: np.where(better, other[name], values) for name, values in signals.items()}
     relevance = np.where(eligible, blend.score(signals), np.float32(-np.inf))
     places = _relevant(shelf, relevance, k, period if backward else None)
     parts = blend.parts({name: values[places] for name, values in signals.items()})

@@ -14,10 +14,11 @@ from memlayer.retrieval.embedders import Embedder, SentenceTransformerEmbedder, 
 from memlayer.retrieval.keywords import term_ids
 from memlayer.retrieval.needs import Need, Reading, card_reader, need_head
 from memlayer.storage.vectors import pack
+from memlayer.transcripts.spans import sentences
 
 # People put the request first or last, and the encoder reads about a thousand characters.
 QUESTION_HEAD_CHARS, QUESTION_TAIL_CHARS = 350, 550
-QUESTION_CHARS = 250
+RAMBLING_CHARS = 120
 UNRELATED = (
     "The kettle is in the left cupboard.",
     "How do glaciers form?",
@@ -78,12 +79,19 @@ class Encoder:
         return float((vectors @ vectors.T)[np.triu_indices(len(UNRELATED), 1)].mean())
 
 
+def core_request(text: str) -> str | None:
+    """The sentence that asks, if it is a small part of a rambling text: chatter drowns it in one embedding."""
+    if len(text) < RAMBLING_CHARS:
+        return None
+    ending = text[-QUESTION_TAIL_CHARS:]
+    parts = [ending[start:end].strip() for start, end in sentences(ending)]
+    core = next((part for part in reversed(parts) if part.endswith("?")), parts[-1] if parts else "")
+    return core if len(core.split()) >= 4 and 2 * len(core) < len(text) else None
+
+
 def _gist(text: str) -> str:
-    """Of a text too long to embed: its last question with what leads up to it, or else its two ends."""
     if len(text) <= QUESTION_HEAD_CHARS + QUESTION_TAIL_CHARS:
         return text
-    if (end := text.rfind("?") + 1) > QUESTION_CHARS:
-        return text[end - QUESTION_CHARS : end].partition(" ")[2]
     return f"{text[:QUESTION_HEAD_CHARS]} {text[-QUESTION_TAIL_CHARS:]}"
 
 
