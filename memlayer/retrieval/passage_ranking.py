@@ -40,7 +40,6 @@ def passage_signals(
         "two_before": _neighbour(shelf, both, 2),
         "after": _neighbour(shelf, both, -1),
         "transcript": transcript_best[shelf.transcripts],
-        "length": np.log(np.minimum(shelf.lengths, 70) + 20),
         "asks": shelf.asks,
         "about_self": shelf.about_self,
         "dated": shelf.dated,
