@@ -11,7 +11,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 
 from api.errors import ErrorBody
 from memlayer.errors import InvalidInput
-from memlayer.fields import PAGE, Id, PageSize
+from memlayer.fields import PAGE, Id, PageSize, checked, invalid_input
 from memlayer.operations.access import Caller
 from memlayer.runtime import Runtime
 from memlayer.storage.users import Reach, Scope
@@ -39,20 +39,42 @@ class Call(Request):
         return caller
 
     def user(self, user_id: str | None) -> Scope:
-        return self.caller.scope(user_id)
+        return self.caller.scope(self._named(user_id))
 
     def reach(self, user_id: str | None) -> Reach:
-        return self.caller.reach(user_id)
+        return self.caller.reach(self._named(user_id))
+
+    def _named(self, user_id: str | None) -> str | None:
+        """`user_id` holds wherever it is given, so a query string's is never passed over for the body's."""
+        in_query = self.query_params.getlist("user_id") if self.scope["query_string"] else []
+        if len({user_id, *in_query} - {None}) > 1:
+            raise InvalidInput("user_id: the request names different users. Give it once.", "user_id")
+        return _checked_id(in_query[0]) if in_query else user_id
+
+
+@checked
+def _checked_id(user_id: Id) -> str:
+    return user_id
 
 
 class CallRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
+        body_alone = self.body_field is not None and not self.dependant.query_params
 
         async def with_call(request: Request) -> Response:
+            if body_alone and request.scope["query_string"]:
+                _refuse_query_fields(request)
             return await handler(Call(request.scope, request.receive))
 
         return with_call
+
+
+def _refuse_query_fields(request: Request) -> None:
+    """FastAPI would ignore them, and `/ingest?extract=false` would make cards."""
+    for name in request.query_params:
+        if name != "user_id":
+            raise invalid_input([name], {"type": "misplaced", "msg": "send it in the JSON body, not the query string"})
 
 
 class Input(BaseModel):
@@ -88,8 +110,5 @@ def new_router(tag: str) -> APIRouter:
 
 
 def named_user(query: Input, body: Input | None) -> str | None:
-    """For a route that takes `user_id` in either place."""
-    named = {part.user_id for part in (query, body) if part and part.user_id is not None}
-    if len(named) > 1:
-        raise InvalidInput("user_id: the query string and the body name different users. Give it once.", "user_id")
-    return named.pop() if named else None
+    """For a route that takes `user_id` in either place. `Call` refuses the two if they differ."""
+    return (body.user_id if body else None) or query.user_id

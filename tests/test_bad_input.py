@@ -207,3 +207,18 @@ def test_the_library_refuses_the_same_input_and_names_the_argument(memory):
                 assert refused.value.field == field
     with pytest.raises(InvalidInput, match=r"^query: "):
         memory.recall("ana", "")
+
+
+@pytest.mark.sqlite_only
+def test_a_query_string_beside_a_body_is_never_ignored(api):
+    api.post("/memories", json=GOOD["/memories"])
+    for path, query, field in [
+        ("/memories/erase", "user_id=ben", "user_id"),
+        ("/memories/erase", "user_id=ben&user_id=ana", "user_id"),
+        ("/ingest", "extract=false", "extract"),
+    ]:
+        reply = api.post(f"{path}?{query}", json=GOOD[path])
+        assert (reply.status_code, reply.json()["error"]["field"]) == (422, field)
+    assert api.post("/recall?user_id=%00", json={"query": "Tea?"}).status_code == 422
+    assert api.post("/recall?user_id=ana", json={"query": "Do I like tea?"}).json()["cards"]
+    assert api.get("/jobs").json()["items"] == []

@@ -54,7 +54,7 @@ async def chat_completions(call: Call) -> Response:
 async def _complete(call: Call) -> Response:
     _refuse_unless_usable(call)
     request = _parsed(await call.body())
-    scope = call.user(_named_user(call, request))
+    scope = call.caller.scope(_named_user(call, request))
     body, exchange = await run_in_threadpool(_with_cards, call.runtime, scope, request)
     answer = await call.app.state.upstream.send(body)
 
