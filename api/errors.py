@@ -5,6 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from memlayer.errors import InvalidInput, MemlayerError, Unauthorized
 from memlayer.fields import invalid_input
@@ -46,6 +47,10 @@ def handle_errors(app: FastAPI) -> None:
         if tuple(problem["loc"]) == ("body",):
             return error_response(InvalidInput("The body must be a JSON object, sent as application/json.", "body"))
         return error_response(invalid_input(problem["loc"][1:], problem))
+
+    @app.exception_handler(ClientDisconnect)
+    async def cut_off(_: Request, __: ClientDisconnect) -> JSONResponse:
+        return error_response(InvalidInput("The upload was cut off, and nothing was stored. Send it again.", "body"))
 
     @app.exception_handler(HTTPException)
     async def refused(_: Request, error: HTTPException) -> JSONResponse:

@@ -39,8 +39,7 @@ class Observer:
             request_id.reset(token)
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
-        # The route's template, never the path, which may hold a caller's own ids.
-        route = getattr(scope.get("route"), "path_format", "other")
+        route = _route(scope)
         method = scope["method"] if scope["method"] in METHODS else "other"
         self._metrics.count(method, route, status, seconds)
         if log.isEnabledFor(logging.INFO):
@@ -48,3 +47,10 @@ class Observer:
             fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 2), "key": key}
             # Not `log.info`, which walks the stack to find its caller.
             log.handle(log.makeRecord(log.name, logging.INFO, "", 0, "request", (), None, extra={"fields": fields}))
+
+
+def _route(scope: Scope) -> str:
+    """The route's template, never a path that holds a caller's own ids."""
+    # /mcp and /docs are not FastAPI's routes, and leave no template. Theirs is the path.
+    is_fixed = "endpoint" in scope and not scope.get("path_params")
+    return getattr(scope.get("route"), "path_format", scope["path"] if is_fixed else "other")

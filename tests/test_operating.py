@@ -1,6 +1,7 @@
 """Health, metrics, logs, the rate limit and shutdown."""
 
 import json
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -55,14 +56,26 @@ def test_metrics_count_by_route_template_and_need_a_service_key():
         use_private_words(server.client())
         assert server.client(None).get("/metrics").status_code == 401
         assert server.client_for("ana").get("/metrics").status_code == 403
+        server.client().post("/mcp")
         text = server.client().get("/metrics").text
 
     found = samples(text)
     assert found["memlayer_requests_total", "/transcripts/{transcript_id}", "200", "GET"] == 1
     assert found["memlayer_requests_total", "404", "GET", "other"] == 1
+    assert found["memlayer_requests_total", "/mcp", "422", "POST"] == 1
     assert found["memlayer_request_seconds_count", "/ingest", "POST"] == 1
     assert found["memlayer_jobs", "queued"] == found["memlayer_up", "database"] == 1
     assert PRIVATE not in text
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("path", ["/memories/import", "/ingest/file"])
+def test_an_upload_that_is_cut_off_is_no_fault_of_the_servers(api, path):
+    head = f"POST {path}?user_id=ana HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\nContent-Length: 9\r\n\r\n"
+    with socket.create_connection((api.base_url.host, api.base_url.port)) as caller:
+        caller.sendall(head.encode())
+    counted = eventually(lambda: [key for key in samples(api.get("/metrics").text) if path in key])
+    assert ("memlayer_requests_total", path, "422", "POST") in counted
 
 
 def test_logs_are_json_with_the_requests_id_and_nothing_that_a_caller_chose(tmp_path):

@@ -5,7 +5,6 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import ClientDisconnect
 
 from api.calls import Call, Input, new_router
 from memlayer.errors import InvalidInput
@@ -32,10 +31,7 @@ async def ingest_file(call: Call, query: Annotated[FileQuery, Query()]) -> FileR
     if call.headers.get("content-type", "").lower().startswith("multipart/"):
         raise InvalidInput("Send the file as the body itself, not in a form: `curl --data-binary @FILE`.", "body")
     with files.scratch_file(call.runtime) as file:
-        try:
-            async for chunk in call.stream():
-                await run_in_threadpool(file.write, chunk)
-        except ClientDisconnect:
-            raise InvalidInput("The upload was cut off, and nothing was stored. Send it again.", "body") from None
+        async for chunk in call.stream():
+            await run_in_threadpool(file.write, chunk)
         intake = await run_in_threadpool(files.store_file, call.runtime, scope, file, query.filename, query.extract)
     return intake.receipt()
