@@ -4,7 +4,10 @@ import threading
 
 import openai
 import pytest
+import sqlalchemy as sa
 
+from api.proxy.replies import Reply as ReadReply
+from tests import store
 from tests.fake_llm import FakeLlm, Reply, tool_call
 from tests.helpers import assistant, eventually, user
 from tests.servers import KEY, InProcessServer
@@ -174,6 +177,23 @@ def test_a_stream_that_breaks_off_ends_in_an_error_and_its_retry_completes_the_e
         list(chat(user("Hello"), stream=True))
     list(chat(user("Hello"), stream=True))
     assert stored(api) == [["Hello", "Very well."]]
+
+
+def test_a_stream_that_reports_an_error_and_then_ends_leaves_no_half_reply():
+    reply = ReadReply()
+    reply.read_events(b'data: {"choices": [{"delta": {"content": "One"}}]}\n\n')
+    reply.read_events(b'data: {"error": {"message": "Overloaded."}}\n\ndata: [DONE]\n\n')
+    assert (reply.ended, reply.final_text) == (True, "")
+
+
+@pytest.mark.sqlite_only
+def test_an_exchange_that_cannot_be_stored_is_still_answered_and_says_so(upstream, api, caplog):
+    store.execute(sa.text("CREATE TRIGGER fault BEFORE INSERT ON jobs BEGIN SELECT RAISE(ABORT, 'fault'); END"))
+    answer = api.post(ROUTE, json={"model": "any", "user": "ana", "messages": [user("My locker is zq7731.")]})
+    assert answer.json()["choices"][0]["message"]["content"] == "Very well."
+    assert (answer.headers["x-memlayer-saved"], stored(api)) == ("false", [])
+    assert "could not store the exchange" in caplog.text
+    assert "zq7731" not in caplog.text
 
 
 @pytest.mark.parametrize("stream", [False, True])

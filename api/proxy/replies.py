@@ -15,13 +15,13 @@ class Reply:
     def __init__(self) -> None:
         self.ended = False
         self._pieces: list[str] = []
-        self._calls_tools = False
+        self._calls_tools = self._failed = False
         self._unfinished_line = b""
 
     @property
     def final_text(self) -> str:
         """Empty if the answer broke off, or is a step of a tool loop."""
-        return "".join(self._pieces) if self.ended and not self._calls_tools else ""
+        return "".join(self._pieces) if self.ended and not (self._calls_tools or self._failed) else ""
 
     def read_completion(self, body: bytes) -> None:
         self._read(body, "message")
@@ -37,7 +37,9 @@ class Reply:
 
     def _read(self, data: bytes, part: str) -> None:
         try:
-            choice: dict[str, Any] = next(one for one in json.loads(data)["choices"] if not one.get("index"))
+            event = json.loads(data)
+            self._failed |= bool(event.get("error"))  # a provider may still end such a stream with [DONE]
+            choice: dict[str, Any] = next(one for one in event["choices"] if not one.get("index"))
             message = choice.get(part) or {}
             self._pieces.append(content_text(message.get("content")))
         except (ValueError, LookupError, TypeError, AttributeError, StopIteration):
