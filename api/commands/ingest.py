@@ -4,11 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.commands.options import AsJson, Tenant, User, open_runtime
+from api.commands.options import AsJson, Tenant, User, open_runtime, scope_of
 from api.commands.output import complain, print_json, print_table, say
 from api.commands.portability import summarise
 from api.commands.progress import progress
-from memlayer.fields import Id, checked
 
 if TYPE_CHECKING:
     from memlayer.operations.files import Intake
@@ -31,10 +30,8 @@ def ingest(
     again doubles nothing.
     """
     from memlayer.operations import files
-    from memlayer.storage.users import Scope
 
-    _check_names(user, tenant)
-    scope = Scope(tenant, user)
+    scope = scope_of(user, tenant)
     source, name = (sys.stdin.buffer, "standard input") if file == "-" else (file, Path(file).name)
     with open_runtime() as runtime:
         with files.opened(runtime, source) as stream, progress("Reading") as show:
@@ -50,11 +47,6 @@ def ingest(
         _print_summary(intake, cards)
     if intake.faults:
         raise typer.Exit(1)
-
-
-@checked
-def _check_names(user: Id, tenant: Id) -> None:
-    """The annotations do the checking."""
 
 
 def _learn(runtime: "Runtime", scope: "Scope", intake: "Intake") -> int:

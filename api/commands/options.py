@@ -6,13 +6,27 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from memlayer.fields import Id, checked
+
 if TYPE_CHECKING:
     from memlayer.memory import Memory
     from memlayer.runtime import Runtime
+    from memlayer.storage.users import Scope
 
 User = Annotated[str, typer.Option("--user", "--user-id", "-u", help="Whose memory.")]
 Tenant = Annotated[str, typer.Option("--tenant", help="The application that the user belongs to.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+
+
+def scope_of(user: str, tenant: str) -> "Scope":
+    from memlayer.storage.users import Scope
+
+    return Scope(*_checked_names(tenant, user))
+
+
+@checked
+def _checked_names(tenant: Id, user: Id) -> tuple[str, str]:
+    return tenant, user
 
 
 def open_memory(tenant: str) -> "Memory":
