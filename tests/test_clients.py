@@ -7,6 +7,7 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 from datetime import UTC, datetime
 
 import pytest
@@ -14,7 +15,7 @@ import pytest
 import memlayer
 from memlayer import AsyncClient, Client, Memory
 from tests.fake_llm import FakeLlm, Reply, fact, facts, tool_call
-from tests.helpers import JANUARY, JUNE, assistant, user
+from tests.helpers import JANUARY, JUNE, assistant, eventually, user
 from tests.servers import KEY, InProcessServer
 
 METHODS = [name for name in dir(Memory) if not name.startswith("_")]
@@ -137,6 +138,27 @@ def test_waiting_for_a_job_outlasts_a_rate_limit_that_a_new_call_reports(llm, co
         assert raised.value.retry_after_seconds >= 1
         client.run_jobs()
         assert worker.get_job(receipt.job_id).status == "done"
+
+
+def test_waiting_ends_with_the_mend_when_no_worker_runs(connect, monkeypatch):
+    monkeypatch.setattr("api.routes.waiting.WAIT_SECONDS", 0)
+    monkeypatch.setattr("memlayer.client.waiting.STALL_SECONDS", 0.1)
+    with InProcessServer(run_jobs=False) as server:
+        client = connect(server.url, KEY)
+        with pytest.raises(memlayer.Unavailable, match="memlayer worker") as raised:
+            client.ingest("ana", [user("Hello")])
+        assert client.list_jobs(status="queued").items[0].id in raised.value.message
+
+
+def test_waiting_goes_on_behind_a_slow_job(llm, client, monkeypatch):
+    monkeypatch.setattr("memlayer.client.waiting.STALL_SECONDS", 0.1)
+    llm.replies = [facts(hold=(go_on := threading.Event()))]
+    client.ingest("ana", [user("I live in London.")], wait=False)
+    last = client.ingest("ana", [user("I have a dog.")], wait=False)
+    eventually(lambda: llm.requests)
+    threading.Timer(1, go_on.set).start()
+    client.run_jobs()
+    assert client.get_job(last.job_id).status == "done"
 
 
 def test_a_file_is_sent_from_a_path_or_a_stream(llm, client, memory, tmp_path):

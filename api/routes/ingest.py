@@ -1,7 +1,5 @@
 """The write path: transcripts in, and their jobs."""
 
-import asyncio
-import time
 from typing import Annotated
 
 from fastapi import Query, Response
@@ -9,13 +7,13 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from api.calls import Call, Input, Listing, example, named_user, new_router
+from api.routes.waiting import ENDED, Wait, receipt
 from memlayer.fields import Flag, Id, JobStatus, Time, Ttl
 from memlayer.operations import jobs
 from memlayer.operations.ingest import Post, ingest
 from memlayer.transcripts.message import Messages
 from memlayer.values import Job, Page, Receipt
 
-WAIT_SECONDS = 280
 router = new_router("ingest")
 
 
@@ -33,33 +31,19 @@ class IngestBody(Input):
     occurred_at: Time | None = None
     ttl_seconds: Ttl | None = Field(None, description="The new cards expire this long from now.")
     extract: Flag = Field(True, description="False stores the transcript for /search alone.")
-    wait: Flag = Field(False, description=f"Answer once the job has ended, or after {WAIT_SECONDS} seconds.")
+    wait: Wait = False
 
 
 class JobListing(Listing):
     status: JobStatus | None = None
 
 
-@router.post(
-    "/ingest", status_code=202, responses={200: {"model": Receipt, "description": "With `wait`: it has ended."}}
-)
+@router.post("/ingest", status_code=202, responses=ENDED)
 async def ingest_transcript(call: Call, body: IngestBody, response: Response) -> Receipt:
     """Store a conversation. The answer comes once it and its job are committed."""
     post = Post(body.messages, body.transcript_id, body.occurred_at, body.ttl_seconds, body.extract)
     job = await run_in_threadpool(ingest, call.runtime, call.user(body.user_id), post)
-    if body.wait:
-        job = await ended(call, job)
-        response.status_code = 200 if job.ended else 202
-    return Receipt.of(job, whole=body.wait)
-
-
-async def ended(call: Call, job: Job) -> Job:
-    """Waits without holding a thread, so that waiting callers cannot crowd out recalls."""
-    deadline, pause = time.monotonic() + WAIT_SECONDS, 0.01
-    while not job.ended and time.monotonic() < deadline:
-        await asyncio.sleep(pause := min(pause * 1.3, 0.25))
-        job = await run_in_threadpool(jobs.get_job, call.runtime, call.reach(job.user_id), job.id)
-    return job
+    return await receipt(call, job, body.wait, response)
 
 
 @router.get("/jobs")

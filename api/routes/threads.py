@@ -7,9 +7,9 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from api.calls import Call, Input, Listing, example, named_user, new_router
-from api.routes.ingest import WAIT_SECONDS, ended
+from api.routes.waiting import ENDED, Wait, receipt
 from memlayer import fields
-from memlayer.fields import Budget, Count, Flag, Id
+from memlayer.fields import Budget, Count, Id
 from memlayer.operations import threads
 from memlayer.operations.appending import Append, append_messages
 from memlayer.operations.context import ContextAsk, context
@@ -53,7 +53,7 @@ class ContextBody(Input):
 class FinishBody(Input):
     model_config = example(user_id="ana", wait=True)
 
-    wait: Flag = Field(False, description=f"Answer once the job has ended, or after {WAIT_SECONDS} seconds.")
+    wait: Wait = False
 
 
 class UsageListing(Listing):
@@ -80,20 +80,13 @@ def build_context(call: Call, thread_id: Id, body: ContextBody) -> Context:
     return context(call.runtime, call.user(body.user_id), thread_id, ask)
 
 
-@router.post(
-    "/threads/{thread_id:text}/finish",
-    status_code=202,
-    responses={200: {"model": Receipt, "description": "With `wait`: it has ended."}},
-)
+@router.post("/threads/{thread_id:text}/finish", status_code=202, responses=ENDED)
 async def finish_thread(
     call: Call, thread_id: Id, query: Annotated[Input, Query()], response: Response, body: FinishBody | None = None
 ) -> Receipt:
     """Extract cards from the messages since the last finish. The thread can go on afterwards."""
     job = await run_in_threadpool(threads.finish_thread, call.runtime, call.user(named_user(query, body)), thread_id)
-    if wait := bool(body and body.wait):
-        job = await ended(call, job)
-        response.status_code = 200 if job.ended else 202
-    return Receipt.of(job, whole=wait)
+    return await receipt(call, job, bool(body and body.wait), response)
 
 
 @router.get("/threads")

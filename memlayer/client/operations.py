@@ -1,11 +1,8 @@
 """`Memory`'s methods as HTTP requests. Arguments are checked here too, so that they fail as they do there."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import TypeVar
-
-from memlayer.client.steps import Pause, Request, Steps, delete, encoded, fetch, get, given, post, segment, send
-from memlayer.errors import NotFound, RateLimited
+from memlayer.client.steps import Request, Steps, delete, encoded, fetch, get, given, post, segment, send
+from memlayer.client.waiting import drained, ended, settled
+from memlayer.errors import NotFound
 from memlayer.fields import (
     PAGE,
     UNCHANGED,
@@ -28,8 +25,6 @@ from memlayer.fields import (
 from memlayer.transcripts.message import MessagesIn
 from memlayer.values import Card, CardEvent, Job, Page, Recall, Receipt, Search, Token, Transcript, TranscriptSummary
 
-T = TypeVar("T")
-POLL = Pause(0.2)
 OTHER_ROUTES = ("erase", "export", "import")  # beside the cards, under /memories
 
 
@@ -48,7 +43,7 @@ def ingest(
     options = given(transcript_id=transcript_id, occurred_at=occurred_at, ttl_seconds=ttl_seconds)
     body = encoded({"user_id": user_id, "messages": messages, "extract": extract, "wait": wait} | options)
     receipt = yield from fetch(Receipt, Request("POST", "/ingest", body=body, slow=wait))
-    return Receipt.of((yield from ended(receipt.job)), whole=True) if receipt.job else receipt
+    return (yield from settled(receipt))
 
 
 @checked
@@ -195,32 +190,6 @@ def run_jobs() -> Steps[None]:
 def create_token(user_id: Id, *, ttl_seconds: Ttl | None = None) -> Steps[Token]:
     """A token that acts for one user."""
     return post(Token, "/tokens", user_id=user_id, ttl_seconds=ttl_seconds)
-
-
-def ended(job: Job) -> Steps[Job]:
-    while not job.ended:
-        yield POLL
-        job = yield from patiently(partial(get_job, job.id, user_id=job.user_id))
-    return job
-
-
-def drained(user_id: str | None) -> Steps[None]:
-    while pending := (yield from _newest_job(user_id, "queued")) or (yield from _newest_job(user_id, "running")):
-        yield from ended(pending)
-
-
-def patiently(poll: Callable[[], Steps[T]]) -> Steps[T]:
-    """The work is already accepted, so a rate limit slows the waiting and does not fail it."""
-    while True:
-        try:
-            return (yield from poll())
-        except RateLimited as error:
-            yield Pause(error.retry_after_seconds)
-
-
-def _newest_job(user_id: str | None, status: JobStatus) -> Steps[Job | None]:
-    page = yield from patiently(partial(list_jobs, user_id, status=status, limit=1))
-    return next(iter(page.items), None)
 
 
 def _card_path(card_id: str) -> str:

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Any
 
-from memlayer.client.operations import ended
 from memlayer.client.steps import Request, Steps, delete, encoded, fetch, get, given, post, segment
+from memlayer.client.waiting import settled
 from memlayer.fields import PAGE, Budget, Count, Flag, Id, PageSize, Query, checked
 from memlayer.threads.chat import assemble
 from memlayer.threads.inputs import EXCHANGES, Format, Policy, StatePatch, SystemPrompt, ThreadMessagesIn, UsageIn
@@ -55,7 +55,7 @@ def finish_thread(user_id: Id, thread_id: Id, *, wait: Flag = True) -> Steps[Rec
     """Learn from the messages since the last finish. The thread can go on afterwards."""
     body = encoded({"user_id": user_id, "wait": wait})
     receipt = yield from fetch(Receipt, Request("POST", f"{_path(thread_id)}/finish", body=body, slow=wait))
-    return Receipt.of((yield from ended(receipt.job)), whole=True) if receipt.job else receipt
+    return (yield from settled(receipt))
 
 
 @checked

@@ -1,11 +1,10 @@
 """`Memory`'s methods that move whole files and users, as HTTP requests."""
 
-from functools import partial
 from os import PathLike
 from typing import Any
 
-from memlayer.client.operations import drained, ended, get_job, patiently
 from memlayer.client.steps import Request, Steps, encoded, fetch, send
+from memlayer.client.waiting import current, drained, ended
 from memlayer.fields import Flag, Id, checked
 from memlayer.transcripts.opening import FileIn, check_binary, open_path
 from memlayer.values import FileProblem, FileReceipt, ImportReport
@@ -23,7 +22,7 @@ def ingest_file(user_id: Id, file: FileIn, *, extract: Flag = True, wait: Flag =
     upload = Request("POST", "/ingest/file", {"user_id": user_id, "extract": extract}, file, slow=True)
     receipt = yield from fetch(FileReceipt, upload)
     for job_id in receipt.job_ids if wait else []:
-        job = yield from ended((yield from patiently(partial(get_job, job_id))))
+        job = yield from ended((yield from current(job_id)))
         if job.status == "failed":
             message = f"It is stored, but its job failed: {job.error}"
             receipt.problems.append(FileProblem(place=f"transcript {job.transcript_id}", message=message))
