@@ -49,5 +49,5 @@ def conversation_key(conversation: Conversation) -> str:
     return " ".join(turn.text for turn in conversation.turns)
 
 
-def chats() -> list[Chat]:
-    return [markup.chat(path) for path in sorted((markup.DATA / "chats").glob("*.txt"))]
+def chats(folder: str = "chats") -> list[Chat]:
+    return [markup.chat(path) for path in sorted((markup.DATA / folder).glob("*.txt"))]

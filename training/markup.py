@@ -201,7 +201,7 @@ def read_folder(name: str, parse: Callable[[str], T], pattern: str = "*.txt") ->
 
 
 def count_examples(path: Path) -> int:
-    if path.parent.name == "chats":
+    if path.parent.name in ("chats", "searches"):
         return len(chat(path).questions)
     parsers: dict[str, Callable[[str], object]] = {
         "messages": conversation,

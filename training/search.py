@@ -60,7 +60,7 @@ def _time(day: str) -> datetime:
 
 def cases() -> Iterator[tuple[PassageShelf, str, Case]]:
     encoder = TextEncoder(None)
-    for chat in corpus.chats():
+    for chat in corpus.chats() + corpus.chats("searches"):
         shelf = shelf_of(chat, encoder)
         for query, wanted in [*chat.questions, *_in_own_words(chat)]:
             subject = encoder.question(without_names(query, named_speakers(shelf.names, query)))
