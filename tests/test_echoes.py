@@ -53,6 +53,8 @@ def test_common_words_stay_in_other_conversations(card, text):
 @pytest.mark.parametrize(
     ("card", "text", "left"),
     [
+        ("Has a daughter called Amy.", "How old is Amy?", "How old is ###?"),
+        ("Is dying.", "Dying is hard", "##### is hard"),
         ("Has cancer.", "Cancer is hard. I am sorry.", "###### is hard. I am sorry."),
         ("Works as a nurse.", "Nursing means long days at work", "####### means long days at work"),
         ("对花生过敏", "请避免花生酱", "请避免##酱"),

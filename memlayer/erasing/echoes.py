@@ -1,17 +1,19 @@
 """Find where a text repeats a deleted card."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memlayer.erasing.marks import Marks, Rarity
 from memlayer.erasing.words import Word, folded, words
 from memlayer.transcripts.spans import Span
 
+Beginnings = list[tuple[str, str]]
 PERSONAL = frozenset({"i", "my", "you", "your", "user"})
 BREAK = re.compile(r"[.!?;\n。！？]")
 ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]|[\s\S]")
 LONG_RUN = 3
 SMALL_WORDS_BETWEEN = 3
+RESPELLINGS = {"i": "y", "e": "ing", "ie": "ying", "y": "ies"}  # of a stem's end: "Amy", "aging", "dying", "skies"
 
 
 class Echoes:
@@ -21,7 +23,7 @@ class Echoes:
         self._marks = marks
         self._rarities = marks.rarities | dict.fromkeys(usual, Rarity.UNCOMMON)
         self._in_phrases = frozenset().union(*marks.phrases)
-        self._beginnings = {stem: beginning(stem) for stem in (*self._in_phrases, *self._rarities)}
+        self._beginnings = beginnings({*self._in_phrases, *self._rarities})
 
     def codes(self, text: str) -> list[Span]:
         return [match.span() for match in self._marks.codes.finditer(text)] if self._marks.codes else []
@@ -48,7 +50,7 @@ class Echoes:
         return [(units[start].start(), units[stop - 1].end()) for start, stop in self._find_plain(plain, near)]
 
     def _may_hold_words(self, text: str, near: bool) -> bool:
-        present = {stem for stem, start in self._beginnings.items() if start in text}
+        present = {stem for stem, start in self._beginnings if start in text}
         least = Rarity.UNCOMMON if near else Rarity.NAME
         return any(self._rarities.get(stem, 0) >= least for stem in present) or any(
             len(phrase & present) >= min(len(phrase), 2) for phrase in self._marks.phrases if present
@@ -88,9 +90,16 @@ class Echoes:
             yield run, personal
 
 
-def beginning(stem: str) -> str:
-    """What each form of the word starts with: the stem of "allergy" is "allergi"."""
-    return folded(stem[:-1] if len(stem) > 3 else stem)
+def beginnings(stems: Iterable[str]) -> Beginnings:
+    """Each stem, with what the forms of its word start with: the stem of "allergy" is "allergi"."""
+    return [(stem, folded(start)) for stem in stems for start in _starts(stem)]
+
+
+def _starts(stem: str) -> list[str]:
+    if len(stem) > 3:
+        return [stem[:-1]]
+    # Cut short, it would be in nearly every text.
+    return [stem, *(stem.removesuffix(end) + other for end, other in RESPELLINGS.items() if stem.endswith(end))]
 
 
 def _unescaped(unit: str) -> str:

@@ -8,7 +8,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from memlayer.erasing.codes import secret_pattern
-from memlayer.erasing.echoes import Echoes, beginning
+from memlayer.erasing.echoes import Echoes, beginnings
 from memlayer.erasing.marks import Marks, Rarity, Wordings, marks
 from memlayer.erasing.payloads import Blanker
 from memlayer.erasing.words import folded, stems, words
@@ -80,13 +80,13 @@ def _cited(some: Iterable[StoredCard]) -> dict[int, list[tuple[Span, str]]]:
 
 
 def _usual(connection: sa.Connection, owner: Owner, found: Marks, near: Collection[int]) -> frozenset[str]:
-    starts = {stem: beginning(stem) for stem, one in found.rarities.items() if Rarity.NAME <= one <= Rarity.RARE}
-    seen_in: dict[str, set[int]] = {stem: set() for stem in starts}
+    starts = beginnings(stem for stem, one in found.rarities.items() if Rarity.NAME <= one <= Rarity.RARE)
+    seen_in: dict[str, set[int]] = {stem: set() for stem, _ in starts}
     for message in blanking.all_messages(connection, owner) if starts else ():
         if message.role == "user" and message.transcript_pk not in near:
             text = folded(message.content)
-            if any(start in text and len(seen_in[stem]) <= USUAL_CONVERSATIONS for stem, start in starts.items()):
-                for stem in stems(message.content) & starts.keys():
+            if any(start in text and len(seen_in[stem]) <= USUAL_CONVERSATIONS for stem, start in starts):
+                for stem in stems(message.content) & seen_in.keys():
                     seen_in[stem].add(message.transcript_pk)
     return frozenset(stem for stem, places in seen_in.items() if len(places) > USUAL_CONVERSATIONS)
 
