@@ -62,3 +62,8 @@ def test_common_words_stay_in_other_conversations(card, text):
 )
 def test_the_telling_word_is_found_alone_in_the_cards_own_conversation(card, text, left):
     assert blanked(card, text, near=True) == left
+
+
+def test_words_tell_together_only_within_one_sentence():
+    text = "Ask the city. Hospital food is bad; the city hospital is near"
+    assert blanked("Works at City Hospital.", text, near=False) == text.replace("city hospital", "#### ########")

@@ -9,7 +9,7 @@ from memlayer.transcripts.spans import Span
 
 Beginnings = list[tuple[str, str]]
 PERSONAL = frozenset({"i", "my", "you", "your", "user"})
-BREAK = re.compile(r"[.!?;\n。！？]")
+SENTENCE = re.compile(r"[^.!?;\n。！？]+")
 ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nrt]|[\s\S]")
 LONG_RUN = 3
 SMALL_WORDS_BETWEEN = 3
@@ -35,22 +35,29 @@ class Echoes:
         return self._find_plain(text, near)
 
     def _find_plain(self, text: str, near: bool) -> list[Span]:
+        """Finding words is the slow part, so it is done only in the sentences that may hold an echo."""
         spans = self.codes(text)
-        if self._may_hold_words(folded(text), near):
-            found = words(text)
-            spans += [(word.start, word.stop) for word in found if self._tells_alone(word, near)]
-            for run, personal in self._runs(text, found):
-                if self._tells_together({word.stem for word in run}, personal, near):
-                    spans += [(word.start, word.stop) for word in run]
+        if self._may_tell(held := _held(self._beginnings, text), near):
+            for sentence in SENTENCE.finditer(text):
+                if self._may_tell(_held(held, sentence[0]), near):
+                    at = sentence.start()
+                    spans += [(at + word.start, at + word.stop) for word in self._telling(sentence[0], near)]
         return spans
+
+    def _telling(self, sentence: str, near: bool) -> Iterator[Word]:
+        found = words(sentence)
+        yield from (word for word in found if self._tells_alone(word, near))
+        for run, personal in self._runs(found):
+            if self._tells_together({word.stem for word in run}, personal, near):
+                yield from run
 
     def _find_escaped(self, text: str, near: bool) -> list[Span]:
         units = list(ESCAPE.finditer(text))
         plain = "".join(_unescaped(unit[0]) for unit in units)
         return [(units[start].start(), units[stop - 1].end()) for start, stop in self._find_plain(plain, near)]
 
-    def _may_hold_words(self, text: str, near: bool) -> bool:
-        present = {stem for stem, start in self._beginnings if start in text}
+    def _may_tell(self, held: Beginnings, near: bool) -> bool:
+        present = {stem for stem, _ in held}
         least = Rarity.UNCOMMON if near else Rarity.NAME
         return any(self._rarities.get(stem, 0) >= least for stem in present) or any(
             len(phrase & present) >= min(len(phrase), 2) for phrase in self._marks.phrases if present
@@ -68,14 +75,14 @@ class Echoes:
                 return True
         return False
 
-    def _runs(self, text: str, found: list[Word]) -> Iterator[tuple[list[Word], bool]]:
+    def _runs(self, found: list[Word]) -> Iterator[tuple[list[Word], bool]]:
         """The card's words with only small ones between them, and whether "I" or "your" leads up to them."""
         run: list[Word] = []
         small: list[str] = []
-        personal, reached = False, 0
+        personal = False
         for word in found:
             is_other = bool(word.stem) and word.stem not in self._in_phrases and word.text.lower() not in PERSONAL
-            if is_other or BREAK.search(text, reached, word.start) or (run and len(small) > SMALL_WORDS_BETWEEN):
+            if is_other or (run and len(small) > SMALL_WORDS_BETWEEN):
                 if run:
                     yield run, personal
                 run, small = [], []
@@ -85,7 +92,6 @@ class Echoes:
                 small = []
             elif not is_other:
                 small.append(word.text.lower())
-            reached = word.stop
         if run:
             yield run, personal
 
@@ -100,6 +106,11 @@ def _starts(stem: str) -> list[str]:
         return [stem[:-1]]
     # Cut short, it would be in nearly every text.
     return [stem, *(stem.removesuffix(end) + other for end, other in RESPELLINGS.items() if stem.endswith(end))]
+
+
+def _held(some: Beginnings, text: str) -> Beginnings:
+    plain = folded(text)
+    return [pair for pair in some if pair[1] in plain]
 
 
 def _unescaped(unit: str) -> str:
