@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from memlayer import Memory
+from memlayer.operations import upkeep
 from memlayer.storage.users import Scope
 from tests.helpers import assistant, card_about, eventually, post, run_command, tell, user
 from tests.servers import InProcessServer
@@ -44,6 +45,20 @@ def test_closing_clears_the_files_even_while_another_program_has_them_open(data_
     with closing(other):
         assert (data_dir / "memlayer.db-wal").exists()
         assert holders(data_dir) == []
+
+
+def test_a_fault_in_other_upkeep_does_not_end_compaction(data_dir, monkeypatch, caplog):
+    def faulty(_runtime):
+        raise ValueError("Zqxville")
+
+    monkeypatch.setattr(upkeep, "TASKS", [faulty])
+    monkeypatch.setattr(upkeep, "INTERVAL_SECONDS", 0.05)
+    with Memory() as memory:
+        memory.ingest("ana", CHAT, wait=False)
+        eventually(lambda: "faulty will be tried again" in caplog.text, seconds=10)
+        memory.erase("ana", confirm=True)
+        eventually(lambda: not holders(data_dir))
+    assert "Zqxville" not in caplog.text
 
 
 def test_an_open_reader_is_reported_and_the_work_stays_owed(data_dir):

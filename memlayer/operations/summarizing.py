@@ -5,10 +5,9 @@ from collections import Counter
 from typing import Any
 
 from memlayer import clock
-from memlayer.errors import MemlayerError
 from memlayer.fields import storable
 from memlayer.operations.context import embed_messages
-from memlayer.operations.running import fault_place
+from memlayer.operations.running import describe_fault, fault_place
 from memlayer.runtime import Runtime
 from memlayer.storage import threads, users
 from memlayer.storage.tables import Record
@@ -53,7 +52,7 @@ def _attempt(runtime: Runtime, owner: Owner, thread: Record) -> None:
     except Exception as error:  # noqa: BLE001 (whatever the fault, the thread's contexts report it)
         log.warning("A summary failed, and will be tried again: %s.", fault_place(error))
         backoff = min(runtime.settings.retry_seconds * 2 ** min(thread.summary_failures, 20), LONGEST_BACKOFF_SECONDS)
-        failure = {"summary_error": storable(cause(error)), "summary_failures": thread.summary_failures + 1}
+        failure = {"summary_error": storable(describe_fault(error)), "summary_failures": thread.summary_failures + 1}
         return _commit(runtime, owner, thread, usage, failure | {"summary_due_at": clock.after(backoff)})
     success = {"summary": text, "summarized_turns": turns.stop - 1, "summary_error": None, "summary_failures": 0}
     _commit(runtime, owner, thread, usage, success)
@@ -83,7 +82,3 @@ def _commit(runtime: Runtime, read_as: Owner, read: Record, usage: LlmUsage, out
         spent = Counter(thread.summary_usage) + Counter(usage.model_dump())
         values = {"summary_usage": dict(spent), "summary_due_at": clock.now() if behind else None}
         threads.update(connection, owner, thread.pk, **values | outcome)
-
-
-def cause(error: Exception) -> str:
-    return error.message if isinstance(error, MemlayerError) else f"A fault in memlayer: {fault_place(error)}."

@@ -5,8 +5,8 @@ import queue
 import threading
 import time
 
-from memlayer.operations.running import run_next
-from memlayer.operations.summarizing import cause, summarize_next
+from memlayer.operations.running import describe_fault, run_next
+from memlayer.operations.summarizing import summarize_next
 from memlayer.runtime import Runtime
 from memlayer.storage import threads
 
@@ -39,7 +39,7 @@ class ThreadUpkeep:
                 while not self._stopped and (summarize_next(self._runtime) or _learn_next(self._runtime)):
                     pass
             except Exception as error:  # noqa: BLE001 (the work stays due, and this thread must outlive the fault)
-                log.error("The upkeep of threads will be tried again. %s", cause(error))
+                log.error("The upkeep of threads will be tried again. %s", describe_fault(error))
 
     def _next_call(self) -> str:
         try:

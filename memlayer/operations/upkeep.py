@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 
 from memlayer import clock
-from memlayer.errors import MemlayerError
 from memlayer.operations.compacting import Compactor
 from memlayer.operations.retention import drop_old_text
+from memlayer.operations.running import describe_fault
 from memlayer.operations.thread_upkeep import ThreadUpkeep
 from memlayer.operations.threads import finish_idle_threads
 from memlayer.runtime import Runtime
@@ -45,8 +45,8 @@ class Upkeep:
             for task in (compaction, *TASKS):  # first, so that a slow index cannot hold it up
                 try:
                     task(self._runtime)
-                except MemlayerError as error:  # a chore stays noted until it is done
-                    log.warning("%s will be tried again. %s", task.__name__, error.message)
+                except Exception as error:  # noqa: BLE001 (a chore stays noted, and erasure depends on this thread)
+                    log.warning("%s will be tried again. %s", task.__name__, describe_fault(error))
         self._runtime.database.close()
 
 
