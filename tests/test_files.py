@@ -151,6 +151,15 @@ def test_the_route_imports_an_export_and_a_mem0_listing(api):
         assert len(api.get("/memories", params={"user_id": who}).json()["items"]) == 1
 
 
+def test_a_zipped_export_is_not_taken_for_conversations(api):
+    api.post("/ingest", json={"user_id": "ana", "messages": [{"role": "user", "content": "Hi"}], "extract": False})
+    export = {"ana.json": api.get("/memories/export?user_id=ana").content}
+    for route in ("/ingest/file", "/memories/import"):
+        assert "Unpack" in api.post(f"{route}?user_id=ben", content=zipped(export)).json()["error"]["message"]
+    receipt = api.post("/ingest/file?user_id=ben", content=zipped(export | {"chat.txt": SAMPLES["text"]})).json()
+    assert (receipt["conversations"], [problem["place"] for problem in receipt["problems"]]) == (1, ["ana.json"])
+
+
 def test_the_command_works_beside_a_server_and_fails_if_any_conversation_did(api, tmp_path):
     (path := tmp_path / "chats.json").write_text(pretty([chatgpt(LONDON), BROKEN]))
     done = run_command("ingest", path, "--user", "ana")

@@ -10,11 +10,17 @@ from memlayer.portability.document import read_document
 from memlayer.portability.mem0 import is_listing, read_listing
 from memlayer.runtime import Runtime
 from memlayer.storage.users import Scope
+from memlayer.transcripts.files import ZIP_STARTS
 from memlayer.values import ImportReport
 
 
 def parse(raw: bytes) -> Any:
     """JSON in UTF-8, UTF-16 or UTF-32."""
+    if raw[:4].decode("latin-1") in ZIP_STARTS:
+        raise InvalidInput(
+            "The document is a zip. Unpack it, and give the JSON file. For conversations, use `memlayer ingest`.",
+            "body",
+        )
     try:
         return json.loads(raw)
     except json.JSONDecodeError as error:

@@ -11,6 +11,7 @@ from typing import IO
 from memlayer import limits
 from memlayer.transcripts import archives, decoding
 from memlayer.transcripts.conversation import Conversation, Found, PastLimit, Unreadable, places
+from memlayer.transcripts.first_fields import holds_memories
 from memlayer.transcripts.json_conversations import json_conversations
 from memlayer.transcripts.json_events import Text
 from memlayer.transcripts.json_records import json_records, line_records
@@ -22,6 +23,7 @@ JSON_START = re.compile(r"""^[^\S\n]{0,80}(\{\s*["'}]|\[\s*[\[{\]])""", re.MULTI
 ZIP_STARTS = ("PK\x03\x04", "PK\x05\x06")
 FENCE = "```"
 TOO_LARGE = f"The file is larger than {limits.FILE_BYTES // 2**20} MiB. Of a zip, give only its conversations.json."
+ZIPPED_MEMORIES = "It is a memlayer export or a mem0 listing. Unpack the zip, and give the file itself."
 UNKNOWN_FORMAT = (
     "This is not a format that memlayer reads. Give a ChatGPT or Claude export, JSON or JSON Lines of chat messages, "
     'or text whose turns start with "User:" and "Assistant:".'
@@ -64,7 +66,7 @@ def _read_zip(file: IO[bytes], on_progress: Callable[[float], None]) -> Iterator
         for done, member in enumerate(members):
             name = member.filename[-100:]
             try:
-                for found in _read_text(partial(archives.member_text, archive, member)):
+                for found in _read_text(partial(archives.member_text, archive, member), zipped=True):
                     share = (file.tell() - member.header_offset) / max(1, member.compress_size)
                     on_progress((done + min(1, max(0, share))) / len(members))
                     yield _within(found, name)
@@ -78,12 +80,14 @@ def _within(found: Found, name: str) -> Found:
     return found.within(name)
 
 
-def _read_text(text: Text) -> Iterator[Found]:
+def _read_text(text: Text, zipped: bool = False) -> Iterator[Found]:
     head = _head(text)
     if not head.strip():
         raise Unreadable("The file is empty.")
     if (start := _json_start(head)) is not None:
         body, line = _json_text(text, head, start), head.count("\n", 0, start) + 1
+        if zipped and holds_memories(body):  # an export's `transcripts` would pass for conversations, without its cards
+            raise Unreadable(ZIPPED_MEMORIES)
         records = line_records(body(), line) if _is_lines(head[start:]) else json_records(body, line)
         yield from json_conversations(records)
     elif has_turns(head):
