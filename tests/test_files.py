@@ -160,6 +160,13 @@ def test_a_zipped_export_is_not_taken_for_conversations(api):
     assert (receipt["conversations"], [problem["place"] for problem in receipt["problems"]]) == (1, ["ana.json"])
 
 
+def test_a_conversation_with_a_threads_id_does_not_lose_the_others(memory):
+    said = [{"role": "user", "content": "Hi"}]
+    taken = memory.append_messages("ana", "t", said).transcript_id
+    receipt = store(memory, [{"id": id, "messages": said} for id in (taken, "other")])
+    assert (receipt.conversations, [problem.place for problem in receipt.problems]) == (1, ["conversation 1"])
+
+
 def test_the_command_works_beside_a_server_and_fails_if_any_conversation_did(api, tmp_path):
     (path := tmp_path / "chats.json").write_text(pretty([chatgpt(LONDON), BROKEN]))
     done = run_command("ingest", path, "--user", "ana")

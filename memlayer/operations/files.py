@@ -11,7 +11,7 @@ from typing import IO, Any
 import sqlalchemy as sa
 
 from memlayer import limits
-from memlayer.errors import InvalidInput, TooLarge, Unavailable
+from memlayer.errors import Conflict, InvalidInput, TooLarge, Unavailable
 from memlayer.fields import storable
 from memlayer.operations import importing, running
 from memlayer.operations.ingest import Post, store_post
@@ -78,7 +78,10 @@ def store_file(
         elif found.user_id not in (None, scope.user_id):
             intake.faults.append(Unreadable(ANOTHER_USERS, found.place))
         else:
-            _store(runtime, scope, found, extract, intake)
+            try:
+                _store(runtime, scope, found, extract, intake)
+            except Conflict as error:  # its id is a thread's
+                intake.faults.append(Unreadable(error.message, found.place))
         if len(intake.faults) >= limits.FILE_PROBLEMS:
             intake.faults.append(Unreadable(TOO_MANY_PROBLEMS))
             break
