@@ -87,7 +87,15 @@ def test_a_program_that_never_closes_its_memory_ends_quietly_and_keeps_its_cards
         assert texts(memory) == ["Likes tea."]
 
 
-@pytest.mark.parametrize("settings", [{"job_attempts": 0}, {"llm_modle": "x"}, {"database_url": "nonsense"}], ids=str)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"job_attempts": 0},
+        {"llm_modle": "x"},
+        *({"database_url": url} for url in ("nonsense", "sqlite://", "sqlite:///:memory:")),
+    ],
+    ids=str,
+)
 def test_a_bad_setting_is_named(settings):
     with pytest.raises(Misconfigured, match=next(iter(settings)).upper()):
         Memory(**settings)

@@ -77,7 +77,8 @@ def _engine(address: str | sa.URL) -> sa.Engine:
     """Both drivers are left in autocommit, so a read costs no BEGIN. Parameters are hidden: they hold users' text."""
     try:
         url = sa.make_url(address)
-        if url.get_backend_name() == "sqlite":
+        # In memory, each of the pool's connections would have a database of its own.
+        if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
             return _sqlite_engine(url)
         if url.get_backend_name() in ("postgresql", "postgres"):
             return _postgres_engine(url)
@@ -93,6 +94,7 @@ def _engine(address: str | sa.URL) -> sa.Engine:
 
 def _sqlite_engine(url: sa.URL) -> sa.Engine:
     options = {"timeout": BUSY_SECONDS, "isolation_level": None}
+    url = url.set(drivername="sqlite")  # as for PostgreSQL, whatever driver the URL names
     engine = sa.create_engine(url, hide_parameters=True, pool_size=8, max_overflow=48, connect_args=options)
     sa.event.listen(engine, "connect", _set_pragmas)
     return engine
