@@ -16,6 +16,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 PAGE = 100
 UNCHANGED: Final = "unchanged"  # for an argument where None has a meaning of its own
+FIRST_TIME, END_OF_TIME = (datetime(year, 1, 1, tzinfo=UTC) for year in (limits.FIRST_YEAR, limits.LAST_YEAR + 1))
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -42,9 +43,10 @@ def _utc(moment: Any) -> datetime:
         parsed = moment if isinstance(moment, datetime) else datetime.fromisoformat(moment)
     except (TypeError, ValueError):
         raise ValueError("must be an ISO 8601 time, such as 2025-06-02T09:30:00Z") from None
-    if not limits.FIRST_YEAR <= parsed.year <= limits.LAST_YEAR:
+    zoned = parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    if not FIRST_TIME <= zoned < END_OF_TIME:  # in UTC, as an export will write it
         raise ValueError(f"must lie between the years {limits.FIRST_YEAR} and {limits.LAST_YEAR}")
-    return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    return zoned.astimezone(UTC)
 
 
 Id = Annotated[str, Field(min_length=1, max_length=limits.ID_CHARS), BeforeValidator(_exact)]

@@ -232,3 +232,8 @@ def test_the_commands_move_a_user_to_another_store(memory, elsewhere, tmp_path):
     imported = run_command("import", file, MEMLAYER_DATA_DIR=str(tmp_path / "elsewhere"), MEMLAYER_DATABASE_URL="")
     assert "Imported for ana" in imported.stdout, imported.stderr
     assert contents(elsewhere) == contents(memory)
+
+
+def test_a_time_that_an_import_would_refuse_is_not_stored(memory):
+    with pytest.raises(InvalidInput, match="years"):
+        memory.ingest("ana", [user("Hi")], occurred_at="1900-01-01T00:00:00+01:00", wait=False)
