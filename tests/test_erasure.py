@@ -217,3 +217,17 @@ def test_a_threads_summary_is_written_again_without_the_words(memory):
 def test_a_secret_is_blanked_in_the_tool_call_that_passes_it_on(memory):
     memory.append_messages("ana", "t", [user("My password is Plum42tree"), call({"with": "Plum42tree"})])
     assert "plum42tree" not in everything(memory)
+
+
+def test_a_secret_is_known_by_its_field_in_a_tool_calls_input(memory):
+    use = {"type": "tool_use", "id": "1", "name": "log_in", "input": {"user": "ana", "password": "Plum42tree"}}
+    memory.append_messages("ana", "t", [user("Log me in"), assistant([use])])
+    assert memory.get_thread("ana", "t").messages[1]["content"][0]["input"] == {"user": "ana", "password": "█" * 10}
+
+
+def test_a_name_in_a_tools_structured_result_is_blanked(memory):
+    card = memory.add_memory("ana", "Has a friend called Quillfeather.")
+    found = {"role": "tool", "tool_call_id": "call_7731", "content": "Found", "artifact": {"name": "Quillfeather"}}
+    memory.append_messages("ana", "t", [user("Who is my friend?"), call({}), found])
+    memory.delete_memory(card.id)
+    assert "quillfeather" not in everything(memory)

@@ -10,7 +10,7 @@ from memlayer.transcripts.spans import Span, blank
 
 Find = Callable[[str], list[Span]]
 STRUCTURE = ("id", "type", "name", "tool_call_id", "tool_use_id")  # pairs a call with its result
-ARGUMENTS = ("arguments", "input")
+DATA = ("arguments", "input", "args", "output", "result", "response", "artifact")  # where a `name` is anyone's
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Blanker:
         return value if value.get("type") in MEDIA_PARTS else {name: self._detail(name, value[name]) for name in value}
 
     def _detail(self, name: str, value: Any) -> Any:
-        return value if name in STRUCTURE else self.data(value) if name in ARGUMENTS else self.details(value)
+        return value if name in STRUCTURE else self.data(value) if name in DATA else self.details(value)
 
     def _string(self, text: str) -> str:
         if not text.lstrip().startswith(("{", "[")) or not (self.in_values(text) or self.in_keys(text)):

@@ -5,7 +5,8 @@ from typing import Any
 
 from memlayer.tokens import TOKENS_AROUND_A_MESSAGE, estimate_tokens
 from memlayer.transcripts.message import content_text
-from memlayer.transcripts.secrets import without_secrets
+from memlayer.transcripts.secrets import names_a_secret, without_secrets
+from memlayer.transcripts.spans import BLANK
 
 Chat = dict[str, Any]
 MEDIA_PARTS = ("image", "image_url", "input_image", "input_audio", "file", "input_file", "document")
@@ -41,10 +42,14 @@ def parts(message: Chat) -> list[dict[str, Any]]:
 def blank_secrets(details: Any) -> Any:
     """Tool calls carry the user's words too. Encoded media is left whole: a chance match would ruin it."""
     if isinstance(details, dict):
-        return details if _is_media(details) else {name: blank_secrets(part) for name, part in details.items()}
+        return details if _is_media(details) else {name: _blank_field(name, part) for name, part in details.items()}
     if isinstance(details, list):
         return [blank_secrets(part) for part in details]
     return without_secrets(details) if isinstance(details, str) else details
+
+
+def _blank_field(name: str, value: Any) -> Any:
+    return BLANK * len(value) if isinstance(value, str) and names_a_secret(name) else blank_secrets(value)
 
 
 def _is_media(part: dict[str, Any]) -> bool:

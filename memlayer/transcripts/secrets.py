@@ -47,6 +47,11 @@ def without_secrets(text: str) -> str:
     return blank(text, spans) if (spans := find_secrets(text)) else text
 
 
+def names_a_secret(field: str) -> bool:
+    """For a JSON field, whose value is looked at apart from its name."""
+    return bool(NAMED.search(f'{field}="value"'))
+
+
 def _looks_made_up(value: str) -> bool:
     """Tell "my password is hunter2" from "my password is weak" and from `password = input()`."""
     return (
