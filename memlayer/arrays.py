@@ -17,10 +17,6 @@ def softmax(logits: Floats) -> Floats:
     return np.asarray(powers / powers.sum(axis=-1, keepdims=True), np.float32)
 
 
-def sigmoid(logits: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
-
-
 def best(scores: Floats, count: int) -> Ints:
     """The positions of the highest finite scores, best first."""
     top = np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))
