@@ -15,6 +15,7 @@ from memlayer.retrieval.shelves import PassageShelf, spoken_by
 from memlayer.retrieval.speakers import named_speakers
 
 RERANKED, RERANKED_CHARS = 30, 7_000
+COSINE_SPREAD = 0.1  # fixed: among a few messages, the one that matches would inflate a measured spread
 TOLD_WITHIN = timedelta(days=10)  # people tell of a thing some days after it happened
 ASKS_WHEN = re.compile(r"\b(?:when|how long|what (?:year|month|day|date))\b", re.IGNORECASE)
 Rerank = Callable[[str, Sequence[str]], Floats]
@@ -25,7 +26,7 @@ def passage_signals(
 ) -> dict[str, Floats]:
     """`subject` is the query without its speakers' names, and `cosines` are to it."""
     matches = shelf.keywords.match(subject.terms if len(subject.terms) else term_ids(query))
-    meaning, keywords = _standard(cosines), _standard(np.sqrt(matches.scores))
+    meaning, keywords = (cosines - cosines.mean()) / COSINE_SPREAD, _standard(np.sqrt(matches.scores))
     both = (meaning + keywords) / 2
     named = [shelf.names.index(name) for name in named_speakers(shelf.names, query)]
     transcript_best = np.full(shelf.transcripts.max() + 1, -np.inf, np.float32)
