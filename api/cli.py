@@ -20,6 +20,7 @@ from api.commands import (
     worker,
 )
 from api.commands.output import complain
+from memlayer.allocator import share_arenas
 from memlayer.errors import MemlayerError
 
 cli = typer.Typer(
@@ -48,6 +49,7 @@ cli.add_typer(keys.keys, name="keys")
 
 
 def main() -> None:
+    share_arenas()
     try:
         cli(prog_name="memlayer")
     except MemlayerError as error:

@@ -1,9 +1,7 @@
 """Tokenizers and ONNX Runtime sessions, set up the same way for every model."""
 
-import ctypes
 import functools
 import os
-import platform
 from pathlib import Path
 
 import onnxruntime
@@ -37,9 +35,3 @@ def open_session(
     if weights:
         options.add_external_initializers(list(weights), values)
     return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
-
-
-def release_freed_memory() -> None:
-    """Putting a model together frees twice its size, which glibc would otherwise keep."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)

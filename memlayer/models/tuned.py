@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from tokenizers import Encoding
 
+from memlayer.allocator import release_freed_memory
 from memlayer.arrays import Floats
 from memlayer.models.hub import BASE_MODELS
-from memlayer.models.runner import load_tokenizer, open_session, release_freed_memory
+from memlayer.models.runner import load_tokenizer, open_session
 
 SHIPPED = Path(__file__).parent / "shipped"
 BATCH_TOKENS = 512
@@ -71,7 +72,7 @@ class TunedModel:
         self.tokenizer = load_tokenizer(base, self.recipe["max_tokens"])
         self._base = BaseWeights(base.file(base.weights))
         self._session = open_session(SHIPPED / name / "graph.onnx", assembled_weights(name, self._base))
-        release_freed_memory()
+        release_freed_memory()  # putting a model together frees twice its size
         self._inputs = {port.name for port in self._session.get_inputs()}
         self._outputs = [port.name for port in self._session.get_outputs()]
         self._turn = threading.Lock()  # one batch at a time bounds memory, and a batch already uses every core

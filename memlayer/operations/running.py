@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from memlayer import clock
+from memlayer.allocator import release_freed_memory
 from memlayer.errors import MemlayerError, Misconfigured, Unavailable
 from memlayer.fields import storable
 from memlayer.operations.jobs import get_job
@@ -37,6 +38,7 @@ def run_next(runtime: Runtime, user_pk: int | None = None) -> bool:
     if owner and claim:
         with _renewing(runtime, claim):
             _attempt(runtime, owner, claim)
+        release_freed_memory()
     return True
 
 
