@@ -18,6 +18,8 @@ FRIDAY = date(2023, 3, 10)
         ("i dont eat pork", "Doesn't eat pork."),
         ("I really fancy jazz", "Really fancies jazz."),
         ("I've run 3 marathons", "Has run 3 marathons."),
+        ("I co-host a podcast", "Co-hosts a podcast."),
+        ("I wove a rug", "Wove a rug."),
         ("I need a ramp", "Needs a ramp."),
         ("We bought a flat when I was 30", "Bought a flat when they were 30."),
         ("My sister and I went to Rome", "With their sister, went to Rome."),
@@ -68,9 +70,20 @@ def test_a_short_reply_is_joined_to_its_question(asked, reply, card):
     assert phrase(reply, Mention((0, len(reply)), "ans"), FRIDAY, asked) == card
 
 
-def test_a_pronoun_is_replaced_by_what_it_stands_for():
-    mention = Mention((0, 12), references=[((0, 2), "a road bike")])
-    assert phrase("It cost $900", mention, FRIDAY) == "The road bike cost $900."
+@pytest.mark.parametrize(
+    ("said", "pronoun", "antecedent", "card"),
+    [
+        ("It cost $900", "It", "a road bike", "The road bike cost $900."),
+        ("I flew there in May", "there", "Cork", "Flew to Cork in May."),
+        ("I studied there", "there", "Cork", "Studied in Cork."),
+        ("I named her Paprika", "her", "a hen", "Named the hen Paprika."),
+        ("I borrowed her van", "her", "Leonie", "Borrowed Leonie's van."),
+    ],
+)
+def test_a_pronoun_is_replaced_by_what_it_stands_for(said, pronoun, antecedent, card):
+    start = said.index(pronoun)
+    mention = Mention((0, len(said)), references=[((start, start + len(pronoun)), antecedent)])
+    assert phrase(said, mention, FRIDAY) == card
 
 
 WORDS = "I we my and never read last May 99 years ago today 's you do any ? no , the next week İ ß"

@@ -14,6 +14,9 @@ UNCHANGING = frozenset(
     hung hurt kept knew laid learnt led left lent let lit lost made meant met outgrew overcame paid put quit ran rang
     rebuilt redid rode rose said sang sank sat saw sent set shot shut slept sold spent split spoke stole stood struck
     stuck swam swore taught thought threw told took tore understood underwent upset went withdrew woke won wore wrote
+    arose awoke bred burst clung crept flung foresaw ground knelt leapt misread misspelt mistook
+    misunderstood overate overheard overpaid overslept overspent oversaw overtook repaid resold retook rewrote sewn
+    shone shook shrank slid smelt sought sped spelt spilt sprang spun stung swept swung undertook wept wound wove
     hit been done seen gone is has does hasnt doesnt""".split()  # noqa: SIM905
 )
 PRESENT_IN_ED = frozenset({"need", "feed", "breed", "speed", "bleed", "succeed", "proceed", "exceed", "weed", "seed"})
@@ -32,7 +35,7 @@ CONTRACTIONS = (
 SHARED_SUBJECT = re.compile(
     r"(?:me and (?P<after>(?:my )?\w+)|(?P<before>my(?: [\w'-]+){1,3}|(?-i:[A-Z])\w+) and I) (?=\w)", re.I
 )
-SUBJECT = re.compile(rf"(?P<lead>(?:{ADVERB},? )*)(?:I|we) (?P<adverbs>(?:{ADVERB} )*)(?P<verb>[a-z']+)\b", re.I)
+SUBJECT = re.compile(rf"(?P<lead>(?:{ADVERB},? )*)(?:I|we) (?P<adverbs>(?:{ADVERB} )*)(?P<verb>[a-z'-]+)\b", re.I)
 NUMERAL = r"(?<!type )(?<!war )(?<!phase )(?<!stage )"
 INNER = re.compile(
     rf"\"[^\"]*\"|“[^”]*”|(?<![\w./-])(?:{NUMERAL}I(?: (?P<adverb>{ADVERB} )?(?P<be>am|was|wasn't))?"
@@ -66,6 +69,9 @@ def third_person(clause: str) -> str:
 
 def singular(verb: str) -> str:
     """The form that follows "she", for the one that follows "I"."""
+    prefix, hyphen, stem = verb.rpartition("-")
+    if prefix and stem:  # "co-host", "re-did"
+        return prefix + hyphen + singular(stem)
     word = verb.lower()
     if word in SINGULAR:
         return SINGULAR[word]

@@ -15,7 +15,11 @@ LEAD_IN = re.compile(
 )
 ASIDE = re.compile(r",? \b(?:by the way|btw|lol|haha|tbh)\b,?", re.IGNORECASE)
 POSSESSIVE_PRONOUNS = ("his", "its", "their")
-OBJECT_FOLLOWERS = r"$|[,.;]| (?:a|an|the|to|for|in|on|at|with|from|and|up|out|back|last|this|every|about|when|since)\b"
+OBJECT_FOLLOWERS = (
+    r"$|[,.;]| [A-Z\d]| (?:a|an|the|to|for|in|on|at|with|from|and|up|out|back|last|this|every|about|when|since|as|by"
+    r"|after|before|through|over|into|twice|once|yesterday|today|again|so|because)\b"
+)
+GOING = re.compile(r"\b(?:go(?:es|ing|ne)?|went|been|mov\w+|f(?:ly|lew|lying)|dr[io]v\w+|return\w*|back) $", re.I)
 
 
 @dataclass
@@ -49,7 +53,8 @@ def _with_edits(text: str, mention: Mention) -> str:
     named: set[str] = set()
     for span, antecedent in mention.references:
         if antecedent not in named:  # once named, a later pronoun is clear
-            edits[span] = _standing_for(text[slice(*span)].lower(), antecedent, text[span[1] : mention.span[1]])
+            before, following = text[mention.span[0] : span[0]], text[span[1] : mention.span[1]]
+            edits[span] = _standing_for(text[slice(*span)].lower(), antecedent, before, following)
         named.add(antecedent)
     pieces, position = [], mention.span[0]
     for (start, end), replacement in sorted(edits.items()):
@@ -63,7 +68,7 @@ def _has_subject(text: str, verb: Span, mention: Mention) -> bool:
     return bool(re.search(r"\b(?:I|we|to) $", text[mention.span[0] : verb[0]], re.IGNORECASE))
 
 
-def _standing_for(pronoun: str, antecedent: str, following: str) -> str:
+def _standing_for(pronoun: str, antecedent: str, before: str, following: str) -> str:
     noun = re.sub(r"^(?:an?|this|that|your) ", "the ", antecedent, flags=re.IGNORECASE)
     noun = re.sub(r"^(?:My|Our|The) ", lambda word: word[0].lower(), noun)
     if pronoun in ("one", "ones"):
@@ -73,7 +78,7 @@ def _standing_for(pronoun: str, antecedent: str, following: str) -> str:
     if pronoun in POSSESSIVE_PRONOUNS or (pronoun == "her" and not re.match(OBJECT_FOLLOWERS, following)):
         return f"{noun}'s"
     if pronoun == "there":
-        return f"at {noun}" if noun[0].islower() else f"in {noun}"
+        return f"{'to' if GOING.search(before) else 'at' if noun[0].islower() else 'in'} {noun}"
     contraction = re.search(r"['’](?:s|re|ve|ll|d)$", pronoun)
     return noun + (contraction[0] if contraction else "")
 
