@@ -64,7 +64,11 @@ class FakeLlm:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        llm, request = self.server.llm, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.rfile.read(length := int(self.headers["Content-Length"]))
+        if len(body) < length:  # the caller was killed while sending
+            self.close_connection = True
+            return
+        llm, request = self.server.llm, json.loads(body)
         llm.headers.append(self.headers)
         llm.paths.append(self.path)
         reply = llm.answer(request)
