@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 from tokenizers import Encoding
 
 from memlayer.arrays import Floats, softmax
+from memlayer.extraction.boundaries import fact_runs
 from memlayer.extraction.phrasing import FORMS, Mention
 from memlayer.extraction.windows import Window
 from memlayer.lazy import Lazy
@@ -55,28 +55,14 @@ class Reading:
         """`threshold` is the least mean chance, over its words, that a stretch is a fact."""
         if not self._words:
             return Tags()
-        in_fact = self._chances[:, BEGIN] + self._chances[:, INSIDE]
-        facts = [run for run in self._fact_runs(threshold) if in_fact[run.start : run.stop].mean() >= threshold]
+        begin, inside = self._chances[:, BEGIN], self._chances[:, INSIDE]
+        runs = fact_runs([self._word(place) for place in range(len(self._words))], begin, inside, threshold)
+        facts = [run for run in runs if (begin + inside)[run.start : run.stop].mean() >= threshold]
         return Tags(
             [self._mention(run) for run in map(self._trimmed, facts) if run],
             [self._mention(run) for run in map(self._trimmed, self._sure_runs(FORGET, SURE_OF_FORGET)) if run],
             [self._span(run) for run in self._sure_runs(SECRET, SURE_OF_SECRET)],
         )
-
-    def _fact_runs(self, threshold: float) -> list[range]:
-        """The likeliest tags in which every fact has a beginning (Viterbi)."""
-        begin, inside = self._chances[:, BEGIN], self._chances[:, INSIDE]
-        outside = (1 - begin - inside) * threshold / (1 - threshold)
-        costs = -np.log(np.maximum(np.stack([outside, begin, inside], axis=1), 1e-9))
-        totals, came_from = [0.0, np.inf, np.inf], []
-        for cost in costs.tolist():
-            anywhere, within = int(np.argmin(totals)), BEGIN if totals[BEGIN] < totals[INSIDE] else INSIDE
-            came_from.append((anywhere, anywhere, within))
-            totals = [totals[source] + cost[tag] for tag, source in enumerate(came_from[-1])]
-        tag, path = int(np.argmin(totals)), ""
-        for sources in reversed(came_from):
-            path, tag = "OBI"[tag] + path, sources[tag]
-        return [range(*match.span()) for match in re.finditer("BI*", path)]
 
     def _sure_runs(self, tag: int, sure: float) -> list[range]:
         path = "".join("X" if chance > 0.5 else "O" for chance in self._chances[:, tag])

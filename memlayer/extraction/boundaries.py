@@ -1,0 +1,40 @@
+"""Where facts begin and end, from the tagger's chances for each word."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from memlayer.arrays import Floats
+
+# The model tags each word alone, and where it wavers it would cut a phrase in two: "Was thinking of driving to."
+ODD_EDGE_COST = 2.5
+JOINT = re.compile(
+    r"[^\w'’\"“”$£€%&#+/-]|and|but|so|or|because|since|as|though|although|if|while|plus|anyway|btw|lol|haha|tbh"
+    r"|what|how|any|please",
+    re.IGNORECASE,
+)
+OPENER = re.compile(r"(?:i|we)(?:['’]?(?:m|ve|re|ll|d))?|my|our", re.IGNORECASE)
+
+
+def fact_runs(words: Sequence[str], begin: Floats, inside: Floats, threshold: float) -> list[range]:
+    """The likeliest tags in which every fact has a beginning, with a cost for each edge in mid-phrase (Viterbi)."""
+    outside = (1 - begin - inside) * threshold / (1 - threshold)
+    costs = -np.log(np.maximum(np.stack([outside, begin, inside], axis=1), 1e-9))
+    totals, came_from = np.array([0.0, np.inf, np.inf]), []
+    for cost, before, word in zip(costs, [".", *words], words, strict=False):
+        ways = totals[:, None] + _steps(before, word)
+        came_from.append(ways.argmin(axis=0))
+        totals = ways.min(axis=0) + cost
+    tag, path = int(totals.argmin()), ""
+    for sources in reversed(came_from):
+        path, tag = "OBI"[tag] + path, sources[tag]
+    return [range(*match.span()) for match in re.finditer("BI*", path)]
+
+
+def _steps(before: str, word: str) -> Floats:
+    """The cost of going from each tag (rows) to each (columns) between two words."""
+    stop = 0.0 if JOINT.fullmatch(word) or JOINT.fullmatch(before) else ODD_EDGE_COST
+    start = 0.0 if JOINT.fullmatch(before) or OPENER.fullmatch(word) else ODD_EDGE_COST
+    from_fact = [stop, stop + start, 0.0]
+    return np.array([[0.0, start, np.inf], from_fact, from_fact], np.float32)
