@@ -19,6 +19,7 @@ from memlayer.retrieval.shelves import CardShelf
 # Scores are log-odds against giving nothing.
 SPEAK_ABOVE = 0.0
 FOLLOW_ABOVE = -2.5  # once one card is relevant, the bar for the next is lower
+TRAIL_PER_CARD = 2.0  # how far a card may trail the best, for each card asked for
 CANDIDATES = 20
 DECAY, HALF_LIFE_SECONDS = 0.5, 365 * 86_400
 IN_PERIOD = 2.0
@@ -92,8 +93,9 @@ def rank_cards(
 
 def _relevant(shelf: CardShelf, relevance: Floats, k: int, period: Period | None) -> Ints:
     places = best(relevance, k + CANDIDATES)
-    speaks = len(places) and relevance[places[0]] > SPEAK_ABOVE
-    places = places[relevance[places] > FOLLOW_ABOVE] if speaks else places[:0]
+    top = relevance.max()
+    bar = max(FOLLOW_ABOVE, top - TRAIL_PER_CARD * max(k, 3)) if top > SPEAK_ABOVE else np.inf
+    places = places[relevance[places] > bar]
     if period:  # "What did I do last March?" is about that month's cards, whatever their subject
         dated = _in_period(shelf, np.arange(len(relevance)), period) > 0
         places = np.union1d(places, best(np.where(dated, relevance, np.float32(-np.inf)), k))
