@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from memlayer import InvalidInput, Memory, limits
+from memlayer import InvalidInput, Memory, NotFound, limits
 from tests.chat_files import SAID, SAMPLES, as_file, chatgpt, json_lines, openai, pretty, zipped
 from tests.fake_llm import Reply, fact, facts
 from tests.helpers import COMMAND, card_about, eventually, run_command, texts
@@ -37,6 +37,19 @@ def test_any_file_given_twice_doubles_nothing(memory):
     for name, text in SAMPLES.items():
         assert store(memory, text, name) == store(memory, text.encode("utf-16"), name)
         assert stored(memory, name) == [SAID]
+
+
+def test_erasing_the_user_stops_a_file_that_is_being_read(memory):
+    class ErasedMeanwhile(io.BytesIO):
+        def read(self, size=-1):
+            if not erased and memory.list_transcripts("ana").items:
+                erased.append(memory.erase("ana", confirm=True))
+            return super().read(size)
+
+    erased, chats = [], [chatgpt([("user", "Hello there. " * 5_000)], str(number)) for number in range(40)]
+    with pytest.raises(NotFound, match="erased"):
+        memory.ingest_file("ana", ErasedMeanwhile(pretty(chats).encode()), extract=False, wait=False)
+    assert stored(memory) == []
 
 
 def test_a_rerun_after_an_interruption_adds_only_what_is_missing(memory):

@@ -11,7 +11,7 @@ from typing import IO, Any
 import sqlalchemy as sa
 
 from memlayer import limits
-from memlayer.errors import Conflict, InvalidInput, TooLarge, Unavailable
+from memlayer.errors import Conflict, InvalidInput, NotFound, TooLarge, Unavailable
 from memlayer.fields import storable
 from memlayer.operations import importing, running
 from memlayer.operations.ingest import Post, store_post
@@ -42,6 +42,7 @@ class Intake:
     job_places: dict[str, str] = field(default_factory=dict)
     faults: list[Unreadable] = field(default_factory=list)
     imported: ImportReport | None = None
+    owner_uid: str = ""  # changes if the user is erased
 
     def receipt(self) -> FileReceipt:
         problems = [FileProblem(place=self.place(fault), message=fault.message) for fault in self.faults]
@@ -148,12 +149,15 @@ def _refusal(intake: Intake) -> InvalidInput:
 def _store(runtime: Runtime, scope: Scope, chat: Conversation, extract: bool, intake: Intake) -> None:
     post = Post(chat.messages, chat.transcript_id, chat.occurred_at, chat.ttl_seconds, extract and chat.extract)
     with runtime.writing(scope) as (connection, owner):
+        if intake.owner_uid not in ("", owner.uid):
+            raise NotFound("The user was erased while this file was being read, so the rest of it was not stored.")
         post, known = placed(connection, owner, post)
         if 0 < known < len(post.messages):  # the earlier part may have a failed job, which this retries
             earlier = _queue(connection, owner, replace(post, messages=post.messages[:known]))
             intake.job_places |= {} if earlier.status == "done" else {earlier.id: chat.place}
         intake.job_places[_queue(connection, owner, post).id] = chat.place
     runtime.job_queued.set()
+    intake.owner_uid = owner.uid
     intake.format = chat.format if intake.format in ("", chat.format) else "mixed"
     intake.conversations += 1
     intake.already_stored += known >= len(post.messages)
