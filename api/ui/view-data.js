@@ -39,7 +39,7 @@ export function dataView() {
     el("div", { class: "stack" }, [
       task(
         "Import a file",
-        "A ChatGPT or Claude export (the zip too), other chat logs in JSON or text, a mem0 listing, or a download from this page.",
+        "A ChatGPT or Claude export (zipped or not), other chat logs in JSON or text, a mem0 listing, or a download from this page.",
         importer,
       ),
       task(
