@@ -12,6 +12,11 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
 
 
+def dots(left: Floats, rows: Floats) -> Floats:
+    """`left @ rows.T` on the caller's thread. BLAS's own threads make concurrent recalls five times slower."""
+    return np.asarray(np.vecdot(left[..., None, :], rows))
+
+
 def softmax(logits: Floats) -> Floats:
     powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(powers / powers.sum(axis=-1, keepdims=True), np.float32)

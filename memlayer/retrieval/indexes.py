@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from memlayer.arrays import Floats
+from memlayer.arrays import Floats, dots
 from memlayer.retrieval.shelves import Shelf
 
 
@@ -28,7 +28,7 @@ class ExactIndex:
     keeps_copies = False
 
     def similarities(self, shelf: Shelf[Any], query: Floats) -> Floats:
-        return shelf.vectors @ query
+        return dots(query, shelf.vectors)
 
     def sync(self, shelf: Shelf[Any]) -> None:
         pass

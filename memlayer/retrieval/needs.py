@@ -9,7 +9,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from memlayer.arrays import Floats, softmax, unit
+from memlayer.arrays import Floats, dots, softmax, unit
 from memlayer.fields import Kind
 from memlayer.lazy import Lazy
 from memlayer.models.tuned import SHIPPED, TunedModel
@@ -54,7 +54,7 @@ class NeedHead:
         return Need(unit(pooled.mean(axis=0) + self._layer("narrow", hidden)), softmax(self._layer("purpose", hidden)))
 
     def _layer(self, name: str, values: Floats) -> Floats:
-        return np.asarray(values @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"])
+        return np.asarray(dots(values, self._weights[f"{name}.weight"]) + self._weights[f"{name}.bias"])
 
 
 card_reader = Lazy(CardReader)
