@@ -54,6 +54,10 @@ def test_an_unrelated_request_gets_nothing(known, query):
     assert (recall.cards, recall.context, recall.tokens.total) == ([], "", 0)
 
 
+def test_a_look_up_brings_its_answer_and_little_else(known):
+    assert recalled(known, "Where do I live?") == ["Lives in Lisbon."]
+
+
 def test_the_cards_are_different_facts(known):
     known.add_memory("ana", "Lives in Lisbon.")
     assert recalled(known, "Where do I live?").count("Lives in Lisbon.") == 1

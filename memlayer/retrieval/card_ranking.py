@@ -9,7 +9,7 @@ from datetime import datetime
 
 import numpy as np
 
-from memlayer.arrays import Floats, Ints, best
+from memlayer.arrays import Floats, Ints, best, dots
 from memlayer.retrieval.blend import Blend
 from memlayer.retrieval.encoding import Question
 from memlayer.retrieval.needs import ADVICE, IMPERSONAL, LOOKUP
@@ -25,7 +25,8 @@ DECAY, HALF_LIFE_SECONDS = 0.5, 365 * 86_400
 IN_PERIOD = 2.0
 PAST = 0.5
 NAMED_SPEAKER = 4.0
-SAME_FACT, SAME_SUBJECT, NEAR_SCORE = 0.8, 0.68, 3.0
+SAME_FACT, SAME_SUBJECT = 0.8, 0.45  # cosines
+OVERTAKING = 15.0  # the score that a newer card may lack, for each unit of cosine above SAME_SUBJECT
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,8 @@ def card_signals(shelf: CardShelf, question: Question, cosines: Floats) -> dict[
     coverage = np.minimum(matches.scores / np.float32(max(matches.possible, 1e-6)), 1)
     everywhere = np.ones(len(cosines), np.float32)
     return {
-        "need": shelf.cues @ question.need.vector,
-        "meaning": cosines,
+        "need": dots(question.need.vector, shelf.cues),
         "meaning_for_lookup": cosines * lookup,
-        "meaning_for_rule": cosines * advice * np.maximum(shelf.constraint, shelf.preference),
-        "keywords": np.square(coverage),
         "keywords_for_lookup": coverage * lookup,
         "constraint": shelf.constraint * advice,
         "lookup": everywhere * lookup,
@@ -120,13 +118,14 @@ def _in_period(shelf: CardShelf, places: Ints, period: Period | None) -> Floats:
 
 def _distinct(shelf: CardShelf, places: Ints, scores: Floats, newest_first: bool) -> Iterator[int]:
     """Best first, without restatements; of two cards on one subject, the newer leads."""
-    alike = shelf.vectors[places] @ shelf.vectors[places].T
+    alike = dots(vectors := shelf.vectors[places], vectors)
     cards = [shelf.rows[place] for place in places]
     waiting: list[int] = np.argsort(-scores, kind="stable").tolist()
     while waiting:
         top = waiting[0]
         rivals = [at for at in waiting if alike[top, at] > SAME_SUBJECT and cards[at].speaker == cards[top].speaker]
-        close = [at for at in rivals if newest_first and scores[top] - scores[at] < NEAR_SCORE]
+        reach = scores + OVERTAKING * (alike[top] - SAME_SUBJECT)
+        close = [at for at in rivals if newest_first and reach[at] > scores[top]]
         chosen = max([top, *close], key=lambda at: cards[at].last_said)
         yield chosen
         said = shelf.words(cards[chosen])

@@ -33,7 +33,6 @@ def passage_signals(
     np.maximum.at(transcript_best, shelf.transcripts, both)
     signals = {
         "meaning": meaning,
-        "keywords": keywords,
         "coverage": np.minimum(matches.scores / max(matches.possible, 1e-6), 1),
         "speaker": np.isin(shelf.speakers, named),
         "before": _neighbour(shelf, both, 1),

@@ -66,7 +66,6 @@ class CardShelf(Shelf[StoredCard]):
         self.fresh_at = _seconds(max(card.last_said, card.used_at or card.valid_from) for card in cards)
         names, self.speakers = np.unique([card.speaker or "" for card in cards], return_inverse=True)
         self.names: list[str] = names.tolist()
-        self.preference = np.array([card.kind == "preference" for card in cards], np.float32)
         self.constraint = np.array([card.is_constraint for card in cards], bool)
         self.bytes += int(1.5 * self.cues.nbytes)
 
