@@ -29,9 +29,9 @@ from training.strangers import strangers
 
 VERDICTS = {"R": ENDS, "S": SAME, "K": BESIDE}
 # The shares of held-out hard look-alikes that each threshold may get wrong.
-WRONGLY_ENDED, WRONGLY_ENDED_IF_PROTECTED, WRONGLY_MERGED = 0.015, 0.0075, 0.015
+WRONGLY_ENDED, WRONGLY_ENDED_IF_PROTECTED, WRONGLY_MERGED = 0.011, 0.0075, 0.015
 LEAST_THRESHOLD = 0.5
-EASY_NEGATIVES = 0.15
+EASY_NEGATIVES, HASTY_SHARE = 0.15, 0.15
 STRANGERS, REPLAYED = (3_000, 6_000), 3_000
 LEARNED, REVIEWED = 0.93, 0.35  # a pair that is got right this surely is drawn this often in the next epoch
 
@@ -146,7 +146,13 @@ def _loss(model: JudgeModel, batch: list[Drawn], learned: set[int]) -> Tensor:
 
 def _drawn(pair: Pair) -> tuple[str, str]:
     earlier = random.choice(pair.earlier) if random.random() < 0.3 else pair.earlier[0]
-    return earlier, pair.later.said if pair.later.said and random.random() < 0.45 else pair.later.card
+    later = pair.later.said if pair.later.said and random.random() < 0.45 else pair.later.card
+    return _perhaps_hasty(earlier), _perhaps_hasty(later)
+
+
+def _perhaps_hasty(text: str) -> str:
+    """People type names in lower case, and a card keeps them so."""
+    return text.capitalize() if random.random() < HASTY_SHARE else text
 
 
 def validate(show_errors: bool = False) -> None:

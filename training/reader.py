@@ -143,7 +143,7 @@ def _some(items: list[T], count: int) -> list[T]:
     return random.sample(items, min(count, len(items)))
 
 
-def train(epochs: int = 6) -> None:
+def train(epochs: int = 7) -> None:
     seed()
     trainer = Trainer()
     fit(trainer.model, trainer.epoch, trainer.loss, epochs, rate=1e-4)

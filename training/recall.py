@@ -19,6 +19,7 @@ from training.requests import LabelledCard, Link, links, unrelated_requests
 
 CONSTRAINTS_PER_USER, CARDS_PER_USER, CARDS_PER_LARGE_USER = 6, 45, 400
 BYSTANDER_SHARE = 0.35  # every ask has look-alikes, and few real requests do
+CONSTRAINT_COST = 3  # a missed constraint against any other missed card
 SILENT_SHARE = 0.97  # of held-out unrelated requests; sets the blend's bias
 
 
@@ -68,7 +69,8 @@ def cases() -> Iterator[Case]:
 
 def train() -> None:
     held = list(cases())
-    blend = fit_blend(held, may_be_silent=True, never_negative=("meaning", "keywords"))
+    weighted = held + [case for case in held if case.group == "constraint"] * (CONSTRAINT_COST - 1)
+    blend = fit_blend(weighted, may_be_silent=True, never_negative=("meaning", "keywords"))
     loudest = [blend.score(case.signals).max() for case in held if not case.wanted]
     blend = Blend(blend.weights, round(blend.bias - float(np.quantile(loudest, SILENT_SHARE)), 4))
     ship_blend("recall", blend)

@@ -29,7 +29,7 @@ from training.markup import Chat
 
 OWN_WORDS_PER_CHAT = 30
 OWN_WORDS_FRAMES = ("What did {name} say about {about}?", "When did {name} mention {about}?", "{about}")
-MATCHES = ("meaning", "keywords", "coverage", "before", "after", "transcript")
+MATCHES = ("meaning", "coverage", "before", "after", "transcript")
 
 
 class RerankerModel(Model):

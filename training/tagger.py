@@ -25,7 +25,7 @@ POINTER_WIDTH = 64
 LABELS = ("tags", "form", "verb", "starts", "ends")
 SHARE_OF_CHANGES = 0.25  # of the changes' messages in each epoch: there are many, and nearly all hold a fact
 LEARNED, REVIEWED = 0.5, 0.35  # a window with a loss this low is drawn this often in the next epoch
-MISS_COST = 3  # a fact that is lost against a card that is junk
+MISS_COST = 5  # a fact that is lost against a card that is junk
 
 
 class TaggerModel(Model):
@@ -164,7 +164,7 @@ def loss(model: TaggerModel, batch: list[Labelled], learned: set[str]) -> Tensor
     return each.sum() / 600
 
 
-def train(epochs: int = 4) -> None:
+def train(epochs: int = 6) -> None:
     seed()
     pool = [example for example in examples() if not corpus.held_out(example.key)]
     model = TaggerModel()

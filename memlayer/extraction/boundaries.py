@@ -8,7 +8,7 @@ import numpy as np
 from memlayer.arrays import Floats
 
 # The model tags each word alone, and where it wavers it would cut a phrase in two: "Was thinking of driving to."
-ODD_EDGE_COST = 2.5
+ODD_EDGE_COST = 3.0
 JOINT = re.compile(
     r"[^\w'’\"“”$£€%&#+/-]|and|but|so|or|because|since|as|though|although|if|while|plus|anyway|btw|lol|haha|tbh"
     r"|what|how|any|please",

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from memlayer.arrays import Floats, best
+from memlayer.arrays import Floats, best, dots
 from memlayer.extraction.facts import Fact, Opinion
 from memlayer.extraction.judge import Statement, Verdict, judge
 from memlayer.extraction.reconcile import Entry, Step, reconcile
@@ -16,7 +16,7 @@ from memlayer.storage.cards import StoredCard
 from memlayer.transcripts.spans import sentences
 
 CANDIDATES = 5
-LEAST_LIKENESS = 0.15  # about one in 200 held-out changes and repeats is less alike than this
+LEAST_LIKENESS = 0.1  # low, since a change told by its cause ("I retired") is unlike the card that it ends
 SAID_CHARS = 220
 
 
@@ -79,9 +79,8 @@ class _Pool:
 
 def likenesses(vectors: Floats, cues: Floats, vector: Floats, cue: Floats) -> Floats:
     """Cues see that "Lives in Leeds" and "Moved to Paris" answer the same requests, which plain cosine misses."""
-    return np.asarray(
-        (vectors @ vector + cues @ cue / np.maximum(np.linalg.norm(cues, axis=1) * np.linalg.norm(cue), 1e-9)) / 2
-    )
+    lengths = np.maximum(np.linalg.norm(cues, axis=1) * np.linalg.norm(cue), 1e-9)
+    return np.asarray((dots(vector, vectors) + dots(cue, cues) / lengths) / 2)
 
 
 def _in_time_order(other: Item, new: NewFact) -> tuple[Item, Item] | None:
