@@ -87,6 +87,6 @@ def _with_verb(words: str, form: str) -> str:
     if form == "is":
         return "I am " + re.sub(r"^(?:as|being) ", "", words, flags=re.IGNORECASE)
     thing = re.sub(r"^(?:my|our) ", "", words, flags=re.IGNORECASE)
-    if form == "hasa" and not re.match(r"(?:an?|the) ", thing, re.IGNORECASE):
+    if form == "hasa" and not re.match(r"(?:an?|the|this|that|some) ", thing, re.IGNORECASE):
         thing = ("an " if re.match(r"[aeio]|u(?!ni|s[eu]|k)|8|1[18]\b", thing, re.IGNORECASE) else "a ") + thing
     return f"I have {thing}"
