@@ -53,4 +53,4 @@ def _route(scope: Scope) -> str:
     """The route's template, never a path that holds a caller's own ids."""
     # /mcp and /docs are not FastAPI's routes, and leave no template. Theirs is the path.
     is_fixed = "endpoint" in scope and not scope.get("path_params")
-    return getattr(scope.get("route"), "path_format", scope["path"] if is_fixed else "other")
+    return str(getattr(scope.get("route"), "path_format", scope["path"] if is_fixed else "other"))
