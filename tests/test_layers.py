@@ -49,3 +49,10 @@ def test_the_command_line_loads_no_store_or_model_until_it_needs_one():
 def test_a_server_starts_without_the_heavy_libraries():
     Memory(database_url="").close()  # only the first start needs Alembic
     assert loaded_by(SERVER_START) & HEAVY == set()
+
+
+def test_the_libraries_telemetry_is_off_before_they_load(monkeypatch):
+    for name in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
+        monkeypatch.delenv(name, raising=False)
+    code = "import memlayer.models, os; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
+    assert loaded_by(code) & {"onnxruntime", "huggingface_hub"} == set()
