@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 SWEEP_SECONDS = 1.0
 HEARTBEAT_SECONDS, STALLED_SECONDS = 5, 30
+RARELY = "0 0 29 2 *"
 log = logging.getLogger("memlayer")
 
 
@@ -79,6 +80,11 @@ class QueueWorker:
         @app.task(name=turns.TASK, queue=turns.QUEUE)
         async def turn(user_pk: int) -> None:
             await _in_thread(lambda: self._take_turn(user_pk))
+
+        @app.periodic(cron=RARELY)
+        @app.task(name="memlayer-idle", queue=turns.QUEUE)
+        async def idle(timestamp: int) -> None:
+            """With no periodic task, Procrastinate stops watching its heartbeat, and would run on without one."""
 
         return app
 
