@@ -52,6 +52,11 @@ def test_erasing_the_user_stops_a_file_that_is_being_read(memory):
     assert stored(memory) == []
 
 
+def test_text_cut_off_after_a_whole_value_is_reported(memory):
+    (problem,) = store(memory, pretty([chatgpt(LONDON)]) + ' "and then').problems
+    assert "cut off" in problem.message
+
+
 def test_a_rerun_after_an_interruption_adds_only_what_is_missing(memory):
     whole = pretty([chatgpt(id="a"), chatgpt(LONDON, "b")])
     first, second = store(memory, whole[:-40]), store(memory, whole)

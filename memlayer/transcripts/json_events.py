@@ -36,6 +36,7 @@ def json_events(text: Text, first_line: int = 1) -> Iterator[Event]:
         message = f"The JSON is broken: {_cause(error)}. Mend it there; what follows was not read."
         raise Unreadable(message, _place(text, fed, first_line)) from None
     try:
+        parser.send(b"\n")  # else an unfinished string after a whole value would pass
         parser.close()
     except PARSER_FAULTS:
         message = "The JSON stops before its end, as if cut off. Download or save it again."
