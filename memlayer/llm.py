@@ -7,6 +7,7 @@ from memlayer.errors import Misconfigured, Unavailable
 from memlayer.settings import Settings
 from memlayer.values import LlmUsage
 
+OPENAI_URL = "https://api.openai.com/v1"
 PASSING_STATUSES = (408, 409, 429)
 CAUSE_CHARS = 300
 
@@ -23,11 +24,19 @@ def upstream_key() -> str:
 
 class Llm:
     def __init__(self, model: str, settings: Settings) -> None:
+        import httpx2
         import openai
 
         self._model = model
-        # The job retries, with a backoff that survives a restart.
-        self._client = openai.OpenAI(api_key=upstream_key(), timeout=settings.llm_timeout_seconds, max_retries=0)
+        try:
+            self._client = openai.OpenAI(
+                base_url=os.environ.get("OPENAI_BASE_URL") or OPENAI_URL,  # the SDK would take an empty one as given
+                api_key=upstream_key(),
+                timeout=settings.llm_timeout_seconds,
+                max_retries=0,  # the job retries, with a backoff that survives a restart
+            )
+        except httpx2.InvalidURL:
+            raise Misconfigured(f"OPENAI_BASE_URL is not a URL like {OPENAI_URL}.") from None
 
     def complete(self, instructions: str, data: str, usage: LlmUsage, schema: dict[str, Any] | None = None) -> str:
         options: dict[str, Any] = {}

@@ -181,3 +181,9 @@ def test_a_stray_openai_key_sends_nothing(llm, monkeypatch):
 def test_a_model_with_no_endpoint_is_refused_at_the_start():
     with pytest.raises(Misconfigured, match="OPENAI_API_KEY"):
         Memory(llm_model="loopback")
+
+
+def test_an_endpoint_that_is_no_url_is_refused_at_the_start(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://localhost:port/v1")
+    with pytest.raises(Misconfigured, match="OPENAI_BASE_URL is not a URL"):
+        Memory(llm_model="loopback")

@@ -172,7 +172,7 @@ def test_writes_go_on_while_chroma_is_down_and_it_catches_up(tmp_path):
 
 def test_a_hung_chroma_counts_as_down_on_the_first_call_and_on_later_ones(chroma, monkeypatch):
     monkeypatch.setattr(limits, "CHROMA_SECONDS", 2)
-    with InProcessServer(chroma_url=chroma.url) as server:
+    with InProcessServer(chroma_url=chroma.url.removeprefix("http://")) as server:  # the scheme may be left out
         api, question = server.client(), {"user_id": "ana", "query": "Where do I live?"}
         with chroma.hung():
             assert api.get("/health").json()["index"] == "down"

@@ -5,13 +5,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memlayer.errors import Misconfigured, Unavailable
-from memlayer.llm import upstream_key
+from memlayer.llm import OPENAI_URL, upstream_key
 from memlayer.settings import Settings
 
 if TYPE_CHECKING:
     import httpx2
 
-OPENAI_URL = "https://api.openai.com/v1"
 VIA = "1.1 memlayer"
 CONNECT_SECONDS = 10
 PASSED_HEADERS = ("content-type", "retry-after", "x-should-retry", "x-ratelimit-")

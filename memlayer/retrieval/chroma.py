@@ -108,7 +108,7 @@ def _client(url: str) -> Any:
 
     settings = Settings(
         chroma_api_impl="chromadb.api.fastapi.FastAPI",
-        chroma_server_host=url,
+        chroma_server_host=f"http://{url}" if ":" in url and "://" not in url else url,
         chroma_server_http_port=8000,  # HttpClient's default, for a bare host name
         anonymized_telemetry=False,
     )
