@@ -111,6 +111,16 @@ def test_the_migrations_make_the_models_on_postgres(backend):
         command.check(config)  # raises at any difference
 
 
+@pytest.mark.postgres_only
+def test_an_internal_error_of_the_database_is_an_outage(backend):
+    fault = "DO $$ BEGIN RAISE 'could not write to log file' USING ERRCODE = 'XX000'; END $$"
+    with closing(Database(Settings.load())) as database:
+        with pytest.raises(Unavailable, match="could not write"), database.write() as connection:
+            connection.exec_driver_sql(fault)
+        with database.read() as connection:
+            assert connection.exec_driver_sql("SELECT 1").scalar() == 1
+
+
 def test_a_database_that_would_miscount_characters_is_refused(postgres):
     with (
         postgres.database("TEMPLATE template0 ENCODING 'SQL_ASCII'") as url,

@@ -14,6 +14,8 @@ from memlayer.settings import Settings
 
 BUSY_SECONDS = 60
 CONNECT_SECONDS = 10
+# PostgreSQL calls some failures to write its log internal errors.
+OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError, sa.exc.TimeoutError)
 SQLITE_FILE = "memlayer.db"
 SQLITE_PRAGMAS = (
     "journal_mode=WAL",
@@ -37,7 +39,7 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
+        except OUTAGES as error:
             cause = str(getattr(error, "orig", None) or "no connection is free").splitlines()[0]
             raise Unavailable(f"The database failed: {cause}. Check it and its disk, then try again.") from error
 
