@@ -18,7 +18,14 @@ def add_dogs(memory):
 def test_recall_gives_the_best_three_unless_k_says_otherwise(memory):
     add_dogs(memory)
     assert [len(memory.recall("ana", QUESTION, **options).cards) for options in ({}, {"k": 1}, {"k": 200})] == [3, 1, 5]
-    scores = [card.score for card in memory.recall("ana", QUESTION, k=5).cards]
+    three, five = ([card.id for card in memory.recall("ana", QUESTION, k=k).cards] for k in (3, 5))
+    assert three == five[:3]
+
+
+def test_scores_fall_where_newer_cards_have_no_right_of_way(memory):
+    add_dogs(memory)
+    scores = [card.score for card in memory.recall("ana", "When did I get my dogs?", k=5).cards]
+    assert len(scores) == 5
     assert scores == sorted(scores, reverse=True)
 
 
