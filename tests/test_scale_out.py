@@ -237,6 +237,25 @@ def test_sigterm_lets_the_running_job_end(llm, idle, tmp_path):
 
 
 @pytest.mark.postgres_only
+def test_a_worker_whose_heartbeat_failed_beats_again(idle, monkeypatch):
+    from procrastinate.exceptions import ConnectorException
+    from procrastinate.manager import JobManager
+
+    beats, beat = [], JobManager.update_heartbeat
+
+    async def fails_once(manager, worker_id):
+        beats.append(worker_id)
+        if len(beats) == 1:
+            raise ConnectorException
+        await beat(manager, worker_id)
+
+    monkeypatch.setattr(JobManager, "update_heartbeat", fails_once)
+    monkeypatch.setattr("workers.queue.HEARTBEAT_SECONDS", 0.1)
+    with working(idle.runtime):
+        assert eventually(lambda: len(beats) > 2)
+
+
+@pytest.mark.postgres_only
 def test_a_dead_workers_turn_is_cleared_away(idle, postgres):
     url = idle.runtime.settings.database_url
     job_id = submit(idle.client(), "Hello")
