@@ -182,11 +182,12 @@ def test_a_different_thread_with_the_same_id_is_kept_beside_it(memory):
         (["threads", 0, "details"], [], "threads[0].details"),
         (["threads", 0, "details", 0], {"tool_calls": 3}, "threads[0].details[0]"),
         (["threads", 0, "details", 0], {"role": "system"}, "threads[0].details[0]"),
+        (["threads", 0, "usage", 0, "turn"], 2, "threads[0].usage[0].turn"),
     ],
 )
 def test_a_bad_document_is_refused_whole_with_the_field_named(memory, path, value, field):
     tell(memory, INTRODUCTION)
-    memory.append_messages("ana", "t", [user("Hi")])
+    memory.append_messages("ana", "t", [user("Hi"), assistant("Hello")])
     part = document = memory.export_user("ana")
     for step in path[:-1]:
         part = part[step]

@@ -8,8 +8,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from memlayer import limits
 from memlayer.errors import InvalidInput
 from memlayer.fields import CardStatus, CardText, Flag, Id, JobStatus, Kind, Name, Time, invalid_input, storable
+from memlayer.threads import chat
 from memlayer.threads.inputs import StatePatch, ThreadMessage
 from memlayer.threads.state import as_text
+from memlayer.threads.turns import Progress
 from memlayer.transcripts.message import Role
 
 FORMAT: Final = "memlayer"
@@ -189,10 +191,15 @@ def _check_thread(number: int, thread: ExportedThread, transcript: ExportedTrans
     if len(as_text(thread.state)) > limits.STATE_CHARS:
         raise _fault(f"{field}.state", f"is over {limits.STATE_CHARS:,} characters")
     _check_unique(f"{field}.usage", (cost.turn for cost in thread.usage), "turn")
+    progress = Progress()
     for place, (message, details) in enumerate(zip(transcript.messages, thread.details, strict=True)):
         as_posted = {"content": None, **details, "role": message.role}
         if validated(ThreadMessage, as_posted, "threads", number, "details", place).details != details:
             raise _fault(f"{field}.details[{place}]", "may not hold the message's text, role, name, time, or nulls")
+        progress = progress.after(chat.assemble(message.role, message.name, message.content, details), 0)
+    for place, cost in enumerate(thread.usage):
+        if cost.turn > progress.turn_count:
+            raise _fault(f"{field}.usage[{place}].turn", "lies past the thread's last turn")
 
 
 def _fault(field: str, cause: str) -> InvalidInput:
