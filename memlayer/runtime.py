@@ -22,7 +22,7 @@ from memlayer.retrieval.indexes import ExactIndex, Index
 from memlayer.retrieval.shelves import Shelf
 from memlayer.retrieval.use import UseLog
 from memlayer.settings import Settings
-from memlayer.storage import schema, users
+from memlayer.storage import chores, schema, users
 from memlayer.storage.database import Database
 from memlayer.storage.users import Owner, Scope
 from memlayer.threads.asking import AskLog
@@ -69,6 +69,7 @@ class Runtime:
 
     def sync_index(self, owner_pk: int, uid: str, kinds: tuple[str, ...] = ("cards", "passages")) -> None:
         """Repeats until the user stands still, or a slow sync could put back a vector that was erased meanwhile."""
+        self._note_copies()
         synced = None
         while (owner := self._owner_by_pk(owner_pk)) and (versions := _versions(owner, kinds)) != synced:
             for kind in kinds:
@@ -78,6 +79,13 @@ class Runtime:
             synced = versions
         if not owner:
             self.index.drop(uid)
+
+    def _note_copies(self) -> None:
+        with self.database.read() as connection:
+            if chores.vectors_are_copied(connection):
+                return
+        with self.database.write() as connection:
+            chores.note_vectors_copied(connection)
 
     def _owner_by_pk(self, pk: int) -> Owner | None:
         with self.database.read() as connection:

@@ -155,6 +155,23 @@ def test_chroma_holds_no_text_and_follows_an_erasure(tmp_path):
         assert held_by(chroma) == []
 
 
+def test_an_erasure_by_a_process_without_the_chroma_setting_reaches_chroma_later(tmp_path):
+    with ChromaServer(tmp_path / "chroma") as chroma:
+        with Memory(chroma_url=chroma.url) as memory:
+            fill(memory).add_memory("ben", "Has a pet cat.")
+        with Memory() as memory:
+            memory.erase("ana", confirm=True)
+        assert len(held_by(chroma)) == 9
+        Memory(chroma_url=chroma.url).close()
+        assert len(held_by(chroma)) == 1
+
+
+def test_a_store_that_never_used_chroma_owes_it_nothing(memory):
+    fill(memory).erase("ana", confirm=True)
+    Memory().close()
+    assert eventually(lambda: store.rows("chores")["chores"] == [])
+
+
 def test_writes_go_on_while_chroma_is_down_and_it_catches_up(tmp_path):
     with ChromaServer(tmp_path / "chroma") as chroma, InProcessServer(chroma_url=chroma.url) as server:
         api, question = server.client(), {"user_id": "ana", "query": "Where do I live?"}

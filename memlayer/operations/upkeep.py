@@ -60,6 +60,9 @@ def save_uses(runtime: Runtime) -> None:
 def follow_changes(runtime: Runtime) -> None:
     with runtime.database.read() as connection:
         owed = chores.owed(connection, "index")
+        # A command that is run without the server's Chroma setting must leave its erasures to that server.
+        if runtime.index.keeps_copies or not chores.vectors_are_copied(connection):
+            owed += chores.owed(connection, "unindex")
     if runtime.index.keeps_copies:
         for owner_pk, uid in {(chore.owner_pk, chore.owner_uid) for chore in owed}:
             runtime.sync_index(owner_pk, uid)

@@ -6,7 +6,8 @@ import sqlalchemy as sa
 
 from memlayer.storage.tables import Record, chores
 
-Chore = Literal["index", "compact"]
+# "unindex" is "index" after an erasure. "copied" is no work: it stands while an outside index may hold vectors.
+Chore = Literal["index", "unindex", "compact", "copied"]
 
 
 def note(connection: sa.Connection, kind: Chore, owner_pk: int, owner_uid: str) -> None:
@@ -15,6 +16,14 @@ def note(connection: sa.Connection, kind: Chore, owner_pk: int, owner_uid: str) 
 
 def owed(connection: sa.Connection, kind: Chore, limit: int = 5_000) -> list[Record]:
     return list(connection.execute(chores.select().where(chores.c.kind == kind).order_by(chores.c.pk).limit(limit)))
+
+
+def vectors_are_copied(connection: sa.Connection) -> bool:
+    return bool(owed(connection, "copied", limit=1))
+
+
+def note_vectors_copied(connection: sa.Connection) -> None:
+    note(connection, "copied", 0, "")
 
 
 def settle(connection: sa.Connection, done: list[Record]) -> None:

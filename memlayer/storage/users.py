@@ -109,7 +109,7 @@ def delete(connection: sa.Connection, owner: Owner) -> None:
 
 
 def _owe(connection: sa.Connection, owner: Owner, erasure: bool) -> None:
-    chores.note(connection, "index", owner.pk, owner.uid)
+    chores.note(connection, "unindex" if erasure else "index", owner.pk, owner.uid)
     if erasure:
         chores.note(connection, "compact", owner.pk, owner.uid)
 
