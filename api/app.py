@@ -60,6 +60,8 @@ def create_app(runtime: Runtime, *, run_jobs: bool = True) -> FastAPI:
         lifespan=lifespan,
         redoc_url=None,
         redirect_slashes=False,
+        # Its spans and logs would hold query strings and exceptions, and so users' text.
+        telemetry={"tracing": False, "logs": False, "metrics": False, "auto_configure": False},
     )
     app.state.runtime = runtime
     app.state.metrics = Metrics(runtime)

@@ -1,12 +1,16 @@
 """Users' text is never logged."""
 
 import sqlalchemy as sa
+from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from tests import store
 from tests.fake_llm import Reply
 from tests.helpers import post
 from tests.llm_replies import echo
-from tests.servers import KEY, ServerProcess
+from tests.servers import KEY, InProcessServer, ServerProcess
 
 MARKER = "zq7731"
 
@@ -33,3 +37,12 @@ def test_no_request_or_failure_puts_a_users_text_in_the_servers_log(llm, tmp_pat
     assert "failed" in log
     assert MARKER not in log
     assert KEY not in log
+
+
+def test_a_process_that_collects_traces_gets_no_users_text(monkeypatch):
+    provider, collected = TracerProvider(), InMemorySpanExporter()
+    provider.add_span_processor(SimpleSpanProcessor(collected))
+    monkeypatch.setattr(trace, "get_tracer_provider", lambda: provider)
+    with InProcessServer() as server:
+        server.client().get("/memories", params={"user_id": "ana", "q": MARKER}).raise_for_status()
+    assert MARKER not in str([span.attributes for span in collected.get_finished_spans()])
