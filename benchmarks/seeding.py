@@ -34,7 +34,7 @@ def seed(database: Database, user_count: int, cards_each: int) -> None:
         with database.write() as connection:
             _add_cards(connection, position, text, card.columns() | {"kind": card.reading.kind})
     with database.read() as connection:  # what autovacuum, or SQLite's checkpoint, would have done by now
-        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)" if database.is_sqlite else "ANALYZE")
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)" if database.is_sqlite else "VACUUM ANALYZE")
     database.close()
 
 
@@ -60,7 +60,8 @@ def _add_cards(connection: sa.Connection, position: int, text: str, columns: dic
     card = {"id": users.c.uid + f"_{position}", "text": text, "is_constraint": False, "valid_from": now, "revision": 1}
     _insert_each(connection, cards, EVERYONE, user_pk=users.c.pk, **card, **columns)
     new_cards = sa.select(cards.c.pk).where(cards.c.pk > last_card)
-    _insert_each(connection, sources, new_cards, card_pk=cards.c.pk, message_pk=cards.c.pk + 0, start=0, stop=len(text))
+    cited = {"user_pk": cards.c.user_pk, "card_pk": cards.c.pk, "message_pk": cards.c.pk + 0}
+    _insert_each(connection, sources, new_cards, **cited, start=0, stop=len(text))
 
 
 def _insert_each(connection: sa.Connection, table: sa.Table, rows: Selection, **values: Any) -> None:

@@ -79,7 +79,7 @@ class _Writer:
             expires_at=self._plan.expires_at,
             **new.encoded.columns(),
         )
-        cards.add_source(self._connection, card_pk, fact.message.pk, *fact.span)
+        cards.add_source(self._connection, self._owner, card_pk, fact.message.pk, *fact.span)
         cards.record(self._connection, card_pk, "added", said, fact.text)
         return Change(action="add", card_id=new.id)
 
@@ -88,7 +88,7 @@ class _Writer:
         if expires_at and not card.edited:  # said again, it lasts as long as the longer-lived saying
             expires_at = self._plan.expires_at and max(expires_at, self._plan.expires_at)
         self._update(card, valid_from=min(card.valid_from, message.occurred_at), expires_at=expires_at)
-        cards.add_source(self._connection, card.pk, message.pk, *new.fact.span)
+        cards.add_source(self._connection, self._owner, card.pk, message.pk, *new.fact.span)
         cards.record(self._connection, card.pk, "merged", message.occurred_at, card.text)
         return Change(action="merge", card_id=card.id)
 
@@ -106,9 +106,8 @@ class _Writer:
                 "deleted. If a card is meant, delete it through /memories."
             )
             return None
-        cards.add_source(
-            self._connection, self._card(card_id).pk, message.pk, *request.fact.span
-        )  # it repeats the fact
+        # The request repeats the fact, so it is blanked with it.
+        cards.add_source(self._connection, self._owner, self._card(card_id).pk, message.pk, *request.fact.span)
         self._forgotten.append(card_id)
         return Change(action="delete", card_id=card_id)
 

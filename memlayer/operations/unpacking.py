@@ -180,7 +180,7 @@ class _Unpacker:
             return
         self._report.cards += 1
         for citation in _uncited(citations, stored):
-            cards.add_source(connection, card_pk, *citation)
+            cards.add_source(connection, self._owner, card_pk, *citation)
         for event in card.history[len(history) :]:
             other = self._renamed(event.other_card_id)
             cards.record(connection, card_pk, event.action, event.at, without_secrets(event.text), other)

@@ -89,7 +89,7 @@ SOURCES = (
         sources.c.start,
         sources.c.stop,
     )
-    .select_from(cards.join(sources).join(messages, sources.c.message_pk == messages.c.pk).join(transcripts))
+    .select_from(sources.join(messages).join(transcripts))
     .order_by(messages.c.occurred_at, messages.c.pk, sources.c.start)
 )
 
@@ -97,8 +97,10 @@ SOURCES = (
 def where(connection: sa.Connection, owner: Owner, *conditions: sa.ColumnElement[bool]) -> list[StoredCard]:
     chosen = (cards.c.user_pk == owner.pk, *conditions)
     rows = connection.execute(CARDS.where(*chosen).order_by(cards.c.pk)).all()
+    # As a join, SQLite would walk all the user's sources to find those of one changed card.
+    theirs = SOURCES.where(sources.c.user_pk == owner.pk, sources.c.card_pk.in_(sa.select(cards.c.pk).where(*chosen)))
     cited = defaultdict(list)
-    for card_pk, *source in connection.execute(SOURCES.where(*chosen)) if rows else ():
+    for card_pk, *source in connection.execute(theirs) if rows else ():
         cited[card_pk].append(StoredSource(*source))
     return [StoredCard(*row, sources=cited[row[0]]) for row in rows]  # type: ignore[misc]
 
@@ -146,8 +148,9 @@ def mark_used(connection: sa.Connection, owner: Owner, card_pks: Iterable[int], 
     connection.execute(cards.update().where(cards.c.user_pk == owner.pk, cards.c.pk.in_(card_pks)).values(used_at=at))
 
 
-def add_source(connection: sa.Connection, card_pk: int, message_pk: int, start: int, stop: int) -> None:
-    connection.execute(sources.insert(), {"card_pk": card_pk, "message_pk": message_pk, "start": start, "stop": stop})
+def add_source(connection: sa.Connection, owner: Owner, card_pk: int, message_pk: int, start: int, stop: int) -> None:
+    row = {"user_pk": owner.pk, "card_pk": card_pk, "message_pk": message_pk, "start": start, "stop": stop}
+    connection.execute(sources.insert(), row)
 
 
 def record(

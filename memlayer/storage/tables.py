@@ -123,10 +123,13 @@ cards = _table(
 
 sources = _table(
     "sources",
+    _parent("user_pk", "users", index=False),
     _parent("card_pk", "cards"),
     _parent("message_pk", "messages"),
     _required("start", sa.Integer),
     _required("stop", sa.Integer),
+    # Holds whole rows, so a user's first recall reads one page of it and not two for each card.
+    sa.Index("ix_sources_by_user", "user_pk", "card_pk", "message_pk", "start", "stop"),
 )
 
 card_events = _table(

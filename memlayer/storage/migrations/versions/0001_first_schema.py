@@ -181,6 +181,7 @@ def upgrade() -> None:
     op.create_table(
         "sources",
         sa.Column("pk", SERIAL, nullable=False),
+        sa.Column("user_pk", SERIAL, nullable=False),
         sa.Column("card_pk", SERIAL, nullable=False),
         sa.Column("message_pk", SERIAL, nullable=False),
         sa.Column("start", sa.Integer(), nullable=False),
@@ -189,8 +190,10 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["message_pk"], ["messages.pk"], name=op.f("fk_sources_message_pk"), ondelete="CASCADE"
         ),
+        sa.ForeignKeyConstraint(["user_pk"], ["users.pk"], name=op.f("fk_sources_user_pk"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("pk", name=op.f("pk_sources")),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_sources_by_user", "sources", ["user_pk", "card_pk", "message_pk", "start", "stop"])
     op.create_index(op.f("ix_sources_card_pk"), "sources", ["card_pk"], unique=False)
     op.create_index(op.f("ix_sources_message_pk"), "sources", ["message_pk"], unique=False)
