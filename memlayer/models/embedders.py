@@ -10,7 +10,7 @@ import numpy as np
 from memlayer.arrays import Floats, unit
 from memlayer.lazy import Lazy
 from memlayer.models.hub import MINILM_ONNX
-from memlayer.models.runner import load_tokenizer, open_session
+from memlayer.models.runner import in_parallel, load_tokenizer, open_session
 from memlayer.schema.errors import Misconfigured
 
 if TYPE_CHECKING:
@@ -39,8 +39,7 @@ class OnnxEmbedder:
 
     def __init__(self) -> None:
         self._tokenizer = load_tokenizer(MINILM_ONNX, MAX_TOKENS)
-        # A question is too short to gain from a second thread.
-        self._session = open_session(MINILM_ONNX.file(MINILM_ONNX.weights), threads=1)
+        self._session = open_session(MINILM_ONNX.file(MINILM_ONNX.weights))
 
     def count_tokens(self, text: str) -> int:
         """With the two that open and close every text."""
@@ -53,7 +52,7 @@ class OnnxEmbedder:
 
     def embed(self, texts: Sequence[str]) -> Floats:
         # One at a time: int8 scales span a whole batch, so a text's vector would depend on its neighbours.
-        return np.array([pool(self.token_states(text)) for text in texts], np.float32).reshape(-1, self.width)
+        return np.array(in_parallel(self.embed_query, texts), np.float32).reshape(-1, self.width)
 
     def embed_query(self, text: str) -> Floats:
         return pool(self.token_states(text))

@@ -2,8 +2,10 @@
 
 import functools
 import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import onnxruntime
 from numpy.typing import NDArray
@@ -11,7 +13,8 @@ from tokenizers import Tokenizer
 
 from memlayer.models.hub import BaseModel
 
-MAX_THREADS = 4
+THREADS = min(4, os.cpu_count() or 1)
+T, R = TypeVar("T"), TypeVar("R")
 
 
 @functools.cache
@@ -22,13 +25,19 @@ def load_tokenizer(base: BaseModel, max_tokens: int) -> Tokenizer:
     return tokenizer
 
 
-def open_session(
-    graph: Path, weights: dict[str, NDArray[Any]] | None = None, *, threads: int | None = None
-) -> onnxruntime.InferenceSession:
+def in_parallel(run: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
+    """A model's steps are too small to share out among cores, so each core takes whole inputs."""
+    if len(inputs) < 2:
+        return list(map(run, inputs))
+    # A pool for each call: in a shared one, a search would wait behind all the inputs of a long job.
+    with ThreadPoolExecutor(THREADS, "memlayer-model") as pool:
+        return list(pool.map(run, inputs))
+
+
+def open_session(graph: Path, weights: dict[str, NDArray[Any]] | None = None) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or min(MAX_THREADS, os.cpu_count() or 1)
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads must not take a core
+    options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = False  # an arena keeps the largest batch's memory for ever
     options.enable_mem_pattern = False
     options.log_severity_level = 3

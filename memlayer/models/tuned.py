@@ -6,8 +6,10 @@ The recipe's `int8` names the matrices that the graph wants quantized.
 """
 
 import json
+import math
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +20,11 @@ from tokenizers import Encoding
 from memlayer.arrays import Floats
 from memlayer.models.allocator import release_freed_memory
 from memlayer.models.hub import BASE_MODELS
-from memlayer.models.runner import load_tokenizer, open_session
+from memlayer.models.runner import THREADS, in_parallel, load_tokenizer, open_session
 
 SHIPPED = Path(__file__).parent / "shipped"
-BATCH_TOKENS = 512
+BATCH_TOKENS = 160  # a larger batch is no faster for each token, and leaves the other cores idle
+BATCH_PADDING = 16  # starting another batch costs about as much as reading this many tokens
 LARGEST_WEIGHT = 63  # one bit is left spare, or sums would overflow on x86 processors without VNNI
 
 
@@ -83,21 +86,23 @@ class TunedModel:
         release_freed_memory()  # putting a model together frees twice its size
         self._inputs = {port.name for port in self._session.get_inputs()}
         self._outputs = [port.name for port in self._session.get_outputs()]
-        self._turn = threading.Lock()  # one batch at a time bounds memory, and a batch already uses every core
+        self._turns = threading.Semaphore(THREADS)  # bounds memory, however many callers there are
 
     def encode(self, texts: Sequence[str | tuple[str, str]]) -> list[Encoding]:
         return [self.tokenizer.encode(*([text] if isinstance(text, str) else text)) for text in texts]
 
     def run(self, encodings: Sequence[Encoding]) -> list[dict[str, Floats]]:
         """The outputs for each encoding, by name. Outputs that run along the tokens may be padded."""
-        results: dict[int, dict[str, Floats]] = {}
-        for batch in batches([len(encoding.ids) for encoding in encodings], BATCH_TOKENS):
-            feeds = self._feeds([encodings[place] for place in batch])
-            with self._turn:
-                outputs = self._session.run(None, feeds)
-            for row, place in enumerate(batch):
-                results[place] = {name: output[row] for name, output in zip(self._outputs, outputs, strict=True)}
-        return [results[place] for place in range(len(encodings))]
+        groups = list(batches([len(encoding.ids) for encoding in encodings], BATCH_TOKENS, BATCH_PADDING))
+        groups.reverse()  # the longest first, so that the cores finish together
+        outputs = in_parallel(self._run_batch, [[encodings[place] for place in group] for group in groups])
+        by_place = dict(zip(chain.from_iterable(groups), chain.from_iterable(outputs), strict=True))
+        return [by_place[place] for place in range(len(encodings))]
+
+    def _run_batch(self, encodings: list[Encoding]) -> list[dict[str, Floats]]:
+        with self._turns:
+            outputs = self._session.run(None, self._feeds(encodings))
+        return [dict(zip(self._outputs, row, strict=True)) for row in zip(*outputs, strict=True)]
 
     def _feeds(self, encodings: list[Encoding]) -> dict[str, Any]:
         ids, types, mask = np.zeros((3, len(encodings), max(len(encoding.ids) for encoding in encodings)), np.int64)
@@ -116,11 +121,12 @@ def segments(encoding: Encoding) -> list[int]:
     return [0] * second + [1] * (len(sides) - second)
 
 
-def batches(lengths: Sequence[int], most_tokens: int) -> Iterator[list[int]]:
-    """Group positions by length, so that little of a batch is padding."""
+def batches(lengths: Sequence[int], most_tokens: int, most_padding: float = math.inf) -> Iterator[list[int]]:
+    """Group positions by length. No position joins a batch if it would add more than `most_padding` to the others."""
     batch: list[int] = []
     for place in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[place] > most_tokens:
+        tokens = (len(batch) + 1) * lengths[place]
+        if batch and (tokens > most_tokens or len(batch) * (lengths[place] - lengths[batch[-1]]) > most_padding):
             yield batch
             batch = []
         batch.append(place)
