@@ -53,7 +53,8 @@ class Encoder(nn.Module):
         distances = None
         if self.relative:
             rows = self._buckets[MAX_DISTANCE - length : MAX_DISTANCE + length - 1]
-            distances = self._norm("encoder.LayerNorm", self._tensor("encoder.rel_embeddings.weight")[rows])[None]
+            ahead = self._norm("encoder.LayerNorm", self._tensor("encoder.rel_embeddings.weight")[rows])[None]
+            distances = ahead, ahead.flip(1)
         else:
             words = words + self._tensor("embeddings.position_embeddings.weight")[:length]
             words = words + self._tensor("embeddings.token_type_embeddings.weight")[types]
@@ -73,7 +74,7 @@ class Encoder(nn.Module):
     def linear(self, name: str, values: Tensor) -> Tensor:
         return functional.linear(values, self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias"))
 
-    def _attend(self, name: str, states: Tensor, distances: Tensor | None, padding: Tensor) -> Tensor:
+    def _attend(self, name: str, states: Tensor, distances: tuple[Tensor, Tensor] | None, padding: Tensor) -> Tensor:
         heads = self.config["num_attention_heads"]
         width = self.config["hidden_size"] // heads
 
@@ -84,11 +85,9 @@ class Encoder(nn.Module):
         query, key, value = (project(role, states) for role in ("query", "key", "value"))
         scores = query @ key.transpose(2, 3)
         if distances is not None:
-            places = torch.arange(states.shape[1])
-            apart = (places[:, None] - places[None, :] + states.shape[1] - 1).expand_as(scores)
-            scores = scores + (query @ project("key", distances).transpose(2, 3)).gather(3, apart)
-            from_keys = (key @ project("query", distances).transpose(2, 3)).gather(3, apart.transpose(2, 3))
-            scores = scores + from_keys.transpose(2, 3)
+            ahead, behind = distances
+            scores = scores + _by_place(query @ project("key", behind).transpose(2, 3))
+            scores = scores + _by_place(key @ project("query", ahead).transpose(2, 3)).transpose(2, 3)
         weights = (scores / math.sqrt(width * (3 if self.relative else 1)) + padding).softmax(-1)
         return (weights @ value).transpose(1, 2).flatten(2)
 
@@ -108,6 +107,16 @@ class Encoder(nn.Module):
     def _tensor(self, name: str) -> Tensor:
         tensor: Tensor = self.tensors[_key(name)]
         return tensor
+
+
+def _by_place(scores: Tensor) -> Tensor:
+    """From a column for each of the 2n - 1 distances to one for each of the n tokens.
+
+    Row i wants the n columns from n - 1 - i on. Read as rows that are one shorter, those line up, with no gather.
+    """
+    batch, heads, length, _ = scores.shape
+    shifted = scores.reshape(batch, heads, -1)[:, :, length - 1 : -1]
+    return shifted.reshape(batch, heads, length, -1)[..., :length]
 
 
 def _key(name: str) -> str:

@@ -43,7 +43,7 @@ class EntailmentJudge(Model):
         self.encoder = Encoder(base, frozen_layers=1)
 
     def forward(self, words: Tensor, types: Tensor, mask: Tensor) -> tuple[Tensor]:
-        first = self.encoder(words, types, mask)[:, 0]
+        first = self.encoder(words, types, mask, first_only=True)[:, 0]
         return (self.encoder.linear("classifier", functional.gelu(self.encoder.linear("pooler.dense", first))),)
 
 
