@@ -19,8 +19,9 @@ from memlayer.schema.fields import Kind
 from memlayer.storage.cards import StoredCard
 from memlayer.text.spans import sentences
 
-CANDIDATES = 5
-LEAST_LIKENESS = 0.05  # low, since a change told by its cause ("I retired") is unlike the card that it ends
+# For the most alike card, the second, and so on. It starts low, since a change told by its cause ("I retired") is
+# unlike the card that it ends. It rises, since an unlike card that others beat is seldom the one.
+LEAST_LIKENESS = (0.05, 0.09, 0.13, 0.17, 0.21)
 SENTENCE_CHARS = 2_000
 CORRECTION = re.compile(r"\b(?:wait|sorry|i mean|i meant|actually|correction|oops|or rather|make that)\b", re.I)
 
@@ -89,8 +90,9 @@ class _Pool:
         allowed = self._usable[:place] & (self._speakers[:place] == self._speakers[place])
         allowed &= self._valid_to[:place] > fact.said_at.timestamp()
         likeness = likenesses(self._vectors[:place], self._cues[:place], self._vectors[place], self._cues[place])
-        likeness[~allowed | (likeness <= LEAST_LIKENESS)] = -np.inf
-        places: list[int] = best(likeness, CANDIDATES).tolist()
+        likeness[~allowed] = -np.inf
+        ranked = zip(best(likeness, len(LEAST_LIKENESS)).tolist(), LEAST_LIKENESS, strict=False)
+        places: list[int] = [at for at, least in ranked if likeness[at] > least]
         # A late arrival may fall between a card and its successor.
         nearest = [self._items[at] for at in places]
         named = [item.superseded_by or "" for item in nearest if isinstance(item, StoredCard)]

@@ -32,8 +32,9 @@ class Side:
 def verdicts(pairs: Mapping[tuple[Side, Side], float]) -> dict[tuple[str, str], Verdict]:
     """`pairs` gives the likeness of each earlier and later side. The verdicts go by the sides' ids."""
     foreign = {side.id for side in {side for pair in pairs for side in pair} if is_foreign(side.text)}
+    plain = {pair: _plain_verdict(*pair) for pair in pairs}
     english, others = [], []
-    for earlier, later in pairs:
+    for earlier, later in [pair for pair in pairs if not plain[pair]]:
         if not foreign & {earlier.id, later.id}:
             english.append((earlier, later))
         elif not _opinion_on(earlier, later) and other_languages.is_here:  # an LLM reads these better than the judge
@@ -45,16 +46,21 @@ def verdicts(pairs: Mapping[tuple[Side, Side], float]) -> dict[tuple[str, str], 
             found = model().verdicts(statements, [pairs[pair] for pair in own])
             judged.update(zip(own, found, strict=True))
     return {
-        (earlier.id, later.id): _verdict(earlier, later, likeness, judged.get((earlier, later)))
-        for (earlier, later), likeness in pairs.items()
+        (pair[0].id, pair[1].id): plain[pair] or _verdict(*pair, likeness, judged.get(pair))
+        for pair, likeness in pairs.items()
     }
 
 
-def _verdict(earlier: Side, later: Side, likeness: float, judged: Verdict | None) -> Verdict:
+def _plain_verdict(earlier: Side, later: Side) -> Verdict | None:
+    """One that needs no model."""
     if earlier.text.casefold() == later.text.casefold():
         return Verdict(same=True, confidence=2)
     if are_two_people(earlier.about, earlier.text, later.about, later.text):
         return Verdict()
+    return None
+
+
+def _verdict(earlier: Side, later: Side, likeness: float, judged: Verdict | None) -> Verdict:
     verdict = _from_llm(earlier, later, judged) or judged or Verdict()
     if earlier.kind == "event" and likeness < SAME_EVENT and not _opinion_on(earlier, later):
         verdict = Verdict(same=verdict.same, confidence=verdict.confidence)
