@@ -33,7 +33,7 @@ from tests.support.servers import ChromaServer
 
 HASTY = {"retry_seconds": 0.2, "job_attempts": 3, "llm_model": "loopback"}
 MUST_BE_ZERO = ("lost", "twice", "out of order", "came back", "bad status", "crashed")
-FAILED_AGAIN = "A retry did not mend a failed job: {}. A busy machine lets leases run out: raise --patience."
+FAILED_AGAIN = "A retry did not mend a failed job: {}. If the LLM timed out on a busy machine, raise --patience."
 FULL_BYTES = 1  # no file can be written past this
 
 

@@ -3,6 +3,7 @@
 from memlayer.extraction.llm import LlmExtractor
 from memlayer.extraction.local import LocalExtractor
 from memlayer.index.search_index import SearchIndex
+from memlayer.learning.failures import Failures
 from memlayer.learning.learner import Learner
 from memlayer.models.hub import ENGLISH_MODELS
 from memlayer.models.llm import Llm
@@ -18,7 +19,7 @@ class Runtime:
         self.store = Store(settings)
         self.index = SearchIndex(self.store, settings)
         extractor = LlmExtractor(self.llm, settings.llm_guidance) if self.llm else LocalExtractor()
-        self.learner = Learner(self.store, self.index, extractor, settings)
+        self.learner = Learner(self.store, self.index, extractor, settings, Failures(self.store, settings))
         self.threads = ThreadServices(self.store, self.index, self.llm, settings)
 
     def prepare(self) -> None:

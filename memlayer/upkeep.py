@@ -50,6 +50,7 @@ class Upkeep:
         compactor = Compactor(store)
         return {
             "Compaction": lambda: compactor.compact_if_due(closing=self._stopping.is_set()),
+            "Recording jobs' failures": self._runtime.learner.failures.save_pending,
             "Saving the cards' use": lambda: save_uses(store, index.uses),
             "Retention": lambda: drop_old_text(store, self._runtime.settings.retention_days),
             "Saving new vectors": index.indexer.save_pending,

@@ -32,6 +32,7 @@ SLOW_FILES = {
     "test_model_download.py",
     "test_open_page.py",
     "test_operating.py",
+    "test_outages.py",
     "test_packaging.py",
     "test_person_tokens.py",
     "test_responses.py",

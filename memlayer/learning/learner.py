@@ -11,6 +11,7 @@ from memlayer.index.search_index import SearchIndex
 from memlayer.index.snapshots import CardSnapshot
 from memlayer.ingest.secrets import blanking_warnings
 from memlayer.learning.comparing import NewFact, plan_changes
+from memlayer.learning.failures import Failures
 from memlayer.learning.forgetting import Forgetting, plan_forgetting
 from memlayer.learning.model_downloads import require_models
 from memlayer.learning.people import linked
@@ -43,6 +44,7 @@ class Learner:
     index: SearchIndex
     extractor: Extractor
     settings: Settings
+    failures: Failures
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class _Extracted:
 
 
 def learn(learner: Learner, claim: Claim, usage: LlmUsage) -> None:
-    """Ends the job as done, unless it was erased or taken over meanwhile."""
+    """Ends the job as done, unless it was erased or another attempt ended it meanwhile."""
     extracted: _Extracted | None = None
     has_speakers = claim.extracts and tell_speakers_apart(learner.store, claim)
     for _ in range(REPLANS):
@@ -149,7 +151,7 @@ def _commit(store: Store, planned_for: StoredUser, claim: Claim, plan: Plan, usa
     """False if the plan is out of date."""
     with store.write() as connection:
         user = users.by_pk(connection, claim.user_pk, lock=True)
-        if not user or not jobs.update_held(connection, claim, usage=usage.model_dump()):
+        if not user or not jobs.update_unsettled(connection, claim, usage=usage.model_dump()):
             return True
         if is_stale(connection, plan, planned_for, user):
             return False
@@ -160,4 +162,4 @@ def _commit(store: Store, planned_for: StoredUser, claim: Claim, plan: Plan, usa
         )
         warnings = claim.warnings + warnings
         outcome = {"changes": [change.model_dump() for change in changes], "warnings": warnings, "error": None}
-        return jobs.update_held(connection, claim, status="done", finished_at=clock.now(), **outcome)
+        return jobs.update_unsettled(connection, claim, status="done", finished_at=clock.now(), **outcome)

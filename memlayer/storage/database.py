@@ -20,6 +20,7 @@ CONNECT_SECONDS = 10
 PSYCOPG_OPTIONS = {"prepare_threshold": None}
 # PostgreSQL calls some failures to write its log internal errors.
 OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError, sa.exc.TimeoutError)
+STATEMENT_FAULTS = ("SQLITE_ERROR", "54")  # PostgreSQL's class 54 is "program limit exceeded"
 SQLITE_FILE = "memlayer.db"
 SQLITE_PRAGMAS = (
     "journal_mode=WAL",
@@ -28,6 +29,10 @@ SQLITE_PRAGMAS = (
     "foreign_keys=ON",
     "secure_delete=ON",  # otherwise erased text stays in free pages
 )
+
+
+class StoreUnavailable(Unavailable):
+    """The store is down, full or locked, whatever is asked of it."""
 
 
 class Database:
@@ -46,8 +51,7 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except OUTAGES as error:
-            cause = str(getattr(error, "orig", None) or "no connection is free").splitlines()[0]
-            raise Unavailable(f"The database failed: {cause}. Check it and its disk, then try again.") from error
+            raise _failure(getattr(error, "orig", None)) from error
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
@@ -77,9 +81,9 @@ class Database:
             try:
                 self._writing_processes.acquire(timeout=BUSY_SECONDS, poll_interval=LOCK_POLL_SECONDS)
             except Timeout:
-                raise Unavailable(f"Another process has held the store for {BUSY_SECONDS} s. Try again.") from None
+                raise StoreUnavailable(f"Another process has held the store for {BUSY_SECONDS} s. Try again.") from None
             except OSError as error:
-                raise Unavailable(f"The store cannot be locked: {error.strerror}. Check its folder.") from None
+                raise StoreUnavailable(f"The store cannot be locked: {error.strerror}. Check its folder.") from None
             try:
                 yield
             finally:
@@ -87,6 +91,16 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def _failure(error: Exception | None) -> Unavailable:
+    """Both drivers report a statement that exceeds a limit as they do an outage, but waiting would not mend it."""
+    cause = str(error or "no connection is free").splitlines()[0]
+    message = f"The database failed: {cause}. Check it and its disk, then try again."
+    code = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
+    if code.startswith(STATEMENT_FAULTS):
+        return Unavailable(message)
+    return StoreUnavailable(message)
 
 
 def _private_folder(folder: Path) -> Path:

@@ -12,11 +12,13 @@ from memlayer import clock
 from memlayer.schema.fields import JobStatus, Kind
 from memlayer.schema.results import Job
 from memlayer.schema.scope import TenantScope
+from memlayer.schema.settings import Settings
 from memlayer.storage import filtering, paging, queue
 from memlayer.storage.tables import Record, Selection, jobs, messages, transcripts, users
 from memlayer.storage.users import StoredUser, new_id, within
 
 PENDING = jobs.c.status.in_(["queued", "running"])
+STOPPED = "The process that ran this job stopped during its last attempt."
 SHORT_JOB_TOKENS = 2_000  # a few seconds' work at most
 JOB_TOKENS = (
     sa.select(sa.func.coalesce(sa.func.sum(messages.c.tokens), 0))
@@ -134,17 +136,20 @@ def _due(user_pk: int | None) -> Selection:
     firsts = sa.select(sa.func.min(jobs.c.pk)).where(PENDING, whose).group_by(jobs.c.user_pk)
     # A retried job goes back ahead of one that may be running.
     busy = sa.select(jobs.c.user_pk).where(jobs.c.status == "running", jobs.c.due_at > clock.now())
-    query = sa.select(jobs.c.pk, jobs.c.user_pk).join(users, jobs.c.user_pk == users.c.pk)
+    query = sa.select(jobs.c.pk, jobs.c.user_pk, jobs.c.status, jobs.c.attempts, jobs.c.lease).join(users)
     due = query.where(jobs.c.pk.in_(firsts), jobs.c.due_at <= clock.now(), jobs.c.user_pk.not_in(busy))
     return due.order_by(users.c.served_at, jobs.c.pk)
 
 
-def claim(connection: sa.Connection, user: StoredUser, lease_seconds: float, short_only: bool = False) -> Claim | None:
+def claim(connection: sa.Connection, user: StoredUser, settings: Settings, short_only: bool = False) -> Claim | None:
     """Take the next job of a user whose row is locked."""
     due = next_due(connection, user.pk, short_only)
     if not due:
         return None
-    lease = {"status": "running", "lease": secrets.token_hex(8), "due_at": clock.after(lease_seconds)}
+    if due.status == "running" and due.attempts >= settings.job_attempts:
+        _give_up(connection, due, settings.lease_seconds)
+        return None
+    lease = {"status": "running", "lease": secrets.token_hex(8), "due_at": clock.after(settings.lease_seconds)}
     update = jobs.update().where(jobs.c.pk == due.pk).values(attempts=jobs.c.attempts + 1, **lease)
     own = [jobs.c[name] for name in Claim.__dataclass_fields__ if name in jobs.c]
     job = connection.execute(update.returning(*own)).one()
@@ -153,10 +158,42 @@ def claim(connection: sa.Connection, user: StoredUser, lease_seconds: float, sho
     return Claim(**job._asdict(), **connection.execute(inherited).one()._asdict())
 
 
-def update_held(connection: sa.Connection, claim: Claim, **values: Any) -> bool:
-    """False if the lease has passed to another process, or the job was erased."""
-    held = jobs.update().where(jobs.c.pk == claim.pk, jobs.c.lease == claim.lease, jobs.c.status == "running")
-    return connection.execute(held.values(values)).rowcount == 1
+def _give_up(connection: sa.Connection, job: Record, lease_seconds: float) -> None:
+    """For a job whose last attempt let its lease lapse.
+
+    Its process may be alive, and only have been unable to write. So the lease is first left vacant for one more
+    period, in which that process can renew it.
+    """
+    update = jobs.update().where(jobs.c.pk == job.pk)
+    if job.lease:
+        connection.execute(update.values(lease=None, due_at=clock.after(lease_seconds)))
+    else:
+        connection.execute(update.values(status="failed", error=STOPPED, finished_at=clock.now()))
+
+
+def renew(connection: sa.Connection, claim: Claim, lease_seconds: float) -> None:
+    """An attempt that was overtaken takes the lease back: while any is alive, the job needs no further one."""
+    running = jobs.update().where(jobs.c.pk == claim.pk, jobs.c.status == "running")
+    connection.execute(running.values(lease=claim.lease, due_at=clock.after(lease_seconds)))
+
+
+def unsettled(connection: sa.Connection, claim: Claim) -> Record | None:
+    return connection.execute(jobs.select().where(_is_unsettled(claim))).first()
+
+
+def update_unsettled(connection: sa.Connection, claim: Claim, **values: Any) -> bool:
+    """False if another attempt has ended the job, or it was erased. For a user whose row is locked.
+
+    Of two attempts the first to commit counts, whichever holds the lease. Otherwise slow workers could overtake each
+    other until no attempt was left.
+    """
+    return connection.execute(jobs.update().where(_is_unsettled(claim)).values(values)).rowcount == 1
+
+
+def _is_unsettled(claim: Claim) -> sa.ColumnElement[bool]:
+    """A job that was given up is settled only while its process stays silent."""
+    was_given_up = (jobs.c.status == "failed") & jobs.c.lease.is_(None)
+    return (jobs.c.pk == claim.pk) & (PENDING | was_given_up)
 
 
 def requeue_failed(connection: sa.Connection, user: StoredUser, job_id: str) -> bool:
