@@ -11,6 +11,7 @@ from typing import Any
 from benchmarks.fleet import fleet
 from benchmarks.seeding import seed, user_id
 from benchmarks.timing import timed
+from memlayer.storage import outbox
 from tests.support.helpers import eventually, post, user
 
 PASTE = "The committee met on Tuesday, and I took the minutes for my department. " * 2_750
@@ -59,11 +60,15 @@ def main() -> None:
         card_id = post(api, "I live in Zqxville.")["changes"][0]["card_id"]
         post(api, "I live in Kvjstad.", who="cy")
 
+        def is_compacting() -> bool:
+            with store.database.read() as connection:
+                return bool(outbox.pending(connection, "compact"))
+
         def until_gone(method: str, path: str, marker: str, **body: Any) -> None:
             api.request(method, path, **body).raise_for_status()
-            while is_in_files(folder, marker):
-                time.sleep(1)
-            time.sleep(3)  # the search for traces follows
+            while is_compacting():
+                time.sleep(0.2)
+            assert not is_in_files(folder, marker)
 
         def short_job_behind_pastes() -> None:
             for who in ("di", "ed"):

@@ -29,11 +29,9 @@ ROWS_AT_ONCE = 500
 WITHHELD = ": (the rest was erased, as it may have quoted deleted words)."
 
 
-def blank_messages(
-    connection: sa.Connection, user: StoredUser, found: Iterable[tuple[Record, Sequence[Span]]], traces: set[bytes]
-) -> int:
+def blank_messages(connection: sa.Connection, user: StoredUser, found: Iterable[tuple[Record, Sequence[Span]]]) -> int:
     """Blank spans of messages. Quotes are spans of the message, so they follow. Gives the new revision."""
-    revision = users.bump(connection, user, cards=True, messages=True, erasure=True, traces=traces)
+    revision = users.bump(connection, user, cards=True, messages=True, erasure=True)
     for message, spans in found:
         rewrite(connection, messages, message, content=blank(message.content, spans))
         first, last = min(start for start, _ in spans), max(stop for _, stop in spans)
