@@ -2,21 +2,22 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
+import sqlalchemy as sa
 from cachetools import LRUCache
 
 from memlayer.arrays import Ints, Mask
 from memlayer.index.encoding import Encoder
 from memlayer.index.indexer import Indexer
-from memlayer.index.snapshots import CardSnapshot, OpenDoubt, PassageSnapshot, in_conversation_order
+from memlayer.index.snapshots import CardSnapshot, OpenDoubt, PassageSnapshot, Row, in_conversation_order
 from memlayer.models.downloads import other_languages
 from memlayer.schema.requests.cards import ListDoubtsRequest
-from memlayer.storage import cards, events, passages
+from memlayer.storage import cards, events, passages, revisions, tables
 from memlayer.storage.database import Database
-from memlayer.storage.passages import StoredPassage
 from memlayer.storage.users import StoredUser
 
 EMPTY_SNAPSHOT_BYTES = 8_000
@@ -86,8 +87,9 @@ class SnapshotCache:
             changed = cards.changed_since(connection, user, earlier.version if earlier else 0)
             rows = []
             if earlier:
-                unchanged = cards.pks(connection, user) - {card.pk for card in changed}
-                rows = [card for card in earlier.rows if card.pk in unchanged]
+                pks = np.array([card.pk for card in earlier.rows], np.int64)
+                kept = _unchanged(connection, user, tables.cards, earlier.version, pks, changed)
+                rows = list(compress(earlier.rows, kept.tolist()))
         rows += self._indexer.up_to_date(user, changed)
         rows.sort(key=lambda card: card.pk)
         snapshot = CardSnapshot(user.uid, user.card_version, rows, self._encoder().embedder.width, earlier)
@@ -100,7 +102,9 @@ class SnapshotCache:
             changed = passages.changed_since(connection, user, earlier.version if earlier else 0)
         changed = self._indexer.up_to_date(user, changed)
         if earlier:
-            snapshot = earlier.updated(user.message_version, changed, self._unchanged(user, earlier, changed))
+            with self._database.read() as connection:
+                kept = _unchanged(connection, user, tables.passages, earlier.version, earlier.pks, changed)
+            snapshot = earlier.updated(user.message_version, changed, kept)
             snapshot.awaits_model = earlier.awaits_model
         else:
             width = self._encoder().embedder.width
@@ -109,17 +113,22 @@ class SnapshotCache:
         snapshot.awaits_model |= any(passage.space == interim for passage in changed)
         return snapshot
 
-    def _unchanged(self, user: StoredUser, earlier: PassageSnapshot, changed: Sequence[StoredPassage]) -> Mask:
-        """Counting the old rows shows whether any is gone, and is far quicker than listing them."""
-        kept = ~np.isin(earlier.pks, [passage.pk for passage in changed])
-        with self._database.read() as connection:
-            if passages.count_up_to(connection, user, earlier.version) != np.count_nonzero(kept):
-                kept &= np.isin(earlier.pks, passages.pks(connection, user))
-        return kept
-
     def _held(self, user: StoredUser, kind: str) -> Any:
         with self._lock:
             snapshot = self._snapshots.get((user.uid, kind))
         if snapshot and snapshot.awaits_model and other_languages.is_here:
             return None
         return snapshot
+
+
+def _unchanged(
+    connection: sa.Connection, user: StoredUser, table: sa.Table, version: int, pks: Ints, changed: Sequence[Row]
+) -> Mask:
+    """Which of the rows that were read at `version` are as they were.
+
+    Counting the old rows shows whether any is gone, and is far quicker than listing them.
+    """
+    kept = ~np.isin(pks, [row.pk for row in changed])
+    if revisions.count_up_to(connection, user, table, version) != np.count_nonzero(kept):
+        kept &= np.isin(pks, revisions.pks(connection, user, table))
+    return kept

@@ -54,20 +54,30 @@ class KeywordIndex:
         mean_length = max(lengths[slots].sum() / max(len(slots), 1), 1)
         self._saturation = K1 * (1 - B + B * lengths[slots] / mean_length)
 
+    def holders(self, terms: Ints) -> list[Ints]:
+        """For each term, the places of the texts that hold it."""
+        wanted, places, _ = self._find(terms)
+        return [places[wanted == at] for at in range(len(terms))]
+
     def match(self, query: Ints, among: Mask | None = None) -> Matches:
         """With `among`, the other texts score nothing, and do not count toward a word's rarity."""
         wanted, count = np.unique(query), len(self._saturation)
+        terms, places, repeats = self._find(wanted, among)
+        if among is not None:
+            count = int(np.count_nonzero(among))
+        rarities = _rarity(np.bincount(terms, minlength=len(wanted)), count)
+        weights = rarities[terms] * repeats * (K1 + 1) / (repeats + self._saturation[places])
+        scores = np.bincount(places, weights, len(self._saturation))
+        return Matches(scores.astype(np.float32), float(rarities.sum()))
+
+    def _find(self, wanted: Ints, among: Mask | None = None) -> tuple[Ints, Ints, Ints]:
+        """For each match: the term's place in `wanted`, the text's place, and how often it holds the term."""
         terms, slots, repeats = np.hstack([part.find(wanted, first_slot) for part, first_slot in self._parts])
         places = self._places[slots]
         counted = places != UNUSED
         if among is not None:
             counted[counted] = among[places[counted]]
-            count = int(np.count_nonzero(among))
-        terms, places, repeats = terms[counted], places[counted], repeats[counted]
-        rarities = _rarity(np.bincount(terms, minlength=len(wanted)), count)
-        weights = rarities[terms] * repeats * (K1 + 1) / (repeats + self._saturation[places])
-        scores = np.bincount(places, weights, len(self._saturation))
-        return Matches(scores.astype(np.float32), float(rarities.sum()))
+        return terms[counted], places[counted], repeats[counted]
 
 
 def _rarity(holders: Ints, count: int) -> Floats:

@@ -54,9 +54,10 @@ class PeopleIndex:
         self._labels = [_labels(person) for person in people]
         self._places: list[Ints] = []
         self._of_card: dict[int, list[int]] = {}
-        for number, person in enumerate(people):
-            naming = np.flatnonzero(keywords.match(_first_name(person)).scores).tolist()
-            places = sorted({*person.places, *naming})
+        # Someone with no name gets a term that no text holds.
+        names = np.array([next(iter(_first_name(person)), 0) for person in people], np.int64)
+        for number, (person, naming) in enumerate(zip(people, keywords.holders(names), strict=True)):
+            places = sorted({*person.places, *naming.tolist()})
             self._places.append(np.array(places, np.int64))
             for place in places:
                 self._of_card.setdefault(place, []).append(number)

@@ -28,16 +28,12 @@ from memlayer.text.speakers import spoken_by
 
 Row = TypeVar("Row", StoredCard, StoredPassage)
 Columns = dict[str, NDArray[Any]]
+Times = NDArray[np.float64]
 ROW_OVERHEAD_BYTES = 1_200
 ASKS = re.compile(r"\?")
 ABOUT_SELF = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
 OF_SOMEONE = re.compile(r"(?:He|She|His|Her)s?\b")  # such a card is of another person, even with no `about`
 DATED = re.compile(rf"\b(?:yesterday|tomorrow|ago|last|next|recently|since|weekend|years|{WEEKDAY})\b", re.IGNORECASE)
-
-
-class _CardText(NamedTuple):
-    terms: Ints
-    date: datetime | None
 
 
 class OpenDoubt(NamedTuple):
@@ -74,54 +70,55 @@ class CardSnapshot(Snapshot[StoredCard]):
     def __init__(
         self, uid: str, version: int, rows: Sequence[StoredCard], width: int, earlier: "CardSnapshot | None" = None
     ) -> None:
-        """What was read from the texts of an `earlier` snapshot is not read again."""
-        known = earlier._readings if earlier else {}
-        texts = [self.indexed_text(card) for card in rows]
-        self._readings: dict[str, _CardText] = {
-            text: known.get(text) or _CardText(term_ids(text), date_in_text(card.text))
-            for text, card in zip(texts, rows, strict=True)
-        }
-        readings = [self._readings[text] for text in texts]
-        self.vectors = unpack([card.vector for card in rows], width)
-        super().__init__(uid, version, rows, width, Segments.of(self.vectors, [one.terms for one in readings]))
+        """A row that is in an `earlier` snapshot is not read again."""
+        terms, columns = earlier._laid_out_as(rows) if earlier else _lay_out_cards(rows, width)
+        self._terms: list[Ints] = terms
+        self._columns: Columns = columns
+        self.vectors: Floats = columns["vector"]
+        super().__init__(uid, version, rows, width, Segments.of(self.vectors, terms))
         self.doubts: Sequence[OpenDoubt] | None = None  # as last read
         self._naming: dict[Category, Mask] = {}
-        self._lay_out(readings)
+        self.cues: Floats = columns["cue"]
+        self.valid_from: Times = columns["valid_from"]
+        self.valid_to: Times = columns["valid_to"]
+        self.expires_at: Times = columns["expires_at"]
+        self.happened: Times = columns["happened"]
+        self.fresh_at: Times = columns["fresh_at"]
+        self.superseded: Mask = columns["superseded"]
+        self.constraint: Mask = columns["constraint"]
+        self.about_another: Mask = columns["about_another"]
+        self.of_someone: Mask = columns["of_someone"]
+        self.lengths: Floats = columns["terms"]
+        self.kinds = columns["kind"]
+        self.of_health, self.of_identity = self.kinds == "health", self.kinds == "identity"
+        self.of_relationship = self.kinds == "relationship"
+        self.standing = (self.kinds == "instruction") | columns["pinned"]
+        names, self.speakers = np.unique(columns["speaker"], return_inverse=True)
+        self.names: list[str] = names.tolist()
+        self.places = {card.id: place for place, card in enumerate(rows)}
+        self.successors = np.full(len(rows), -1, np.int64)
+        for place in np.flatnonzero(self.superseded).tolist():
+            self.successors[place] = self.places.get(rows[place].superseded_by or "", -1)
+        self._count_bytes(width + CUE_WIDTH, int(columns["characters"].sum()))
 
-    def indexed_text(self, row: StoredCard) -> str:
-        return spoken_by(row.speaker, row.text)
+    def _laid_out_as(self, rows: Sequence[StoredCard]) -> tuple[list[Ints], Columns]:
+        """The terms and columns of those rows, of which only the ones that this snapshot lacks are read."""
+        own = {id(card): place for place, card in enumerate(self.rows)}
+        order = np.array([own.get(id(card), -1) for card in rows], np.int64)
+        new = np.flatnonzero(order < 0)
+        order[new] = len(self.rows) + np.arange(len(new))
+        terms, columns = _lay_out_cards([rows[place] for place in new.tolist()], self.width)
+        terms = self._terms + terms
+        return [terms[at] for at in order.tolist()], _merged(self._columns, columns, order)
 
     def words(self, row: StoredCard) -> set[int]:
-        return set(self._readings[self.indexed_text(row)].terms.tolist())
+        return set(self._terms[self.places[row.id]].tolist())
 
     def naming(self, category: Category) -> Mask:
         """The cards with a word for one of its members."""
         if category not in self._naming:
             self._naming[category] = self.keywords.match(category.members).scores > 0
         return self._naming[category]
-
-    def _lay_out(self, readings: Sequence[_CardText]) -> None:
-        cards = self.rows
-        self.cues = unpack([card.cue for card in cards], CUE_WIDTH)
-        self.valid_from = seconds(card.valid_from for card in cards)
-        self.valid_to = seconds(card.valid_to for card in cards)
-        self.superseded = np.array([bool(card.superseded_by) for card in cards], bool)
-        self.expires_at = seconds(card.expires_at for card in cards)
-        self.happened = seconds(one.date or card.valid_from for one, card in zip(readings, cards, strict=True))
-        self.fresh_at = seconds(max(card.last_said, card.used_at or card.valid_from) for card in cards)
-        names, self.speakers = np.unique([card.speaker or "" for card in cards], return_inverse=True)
-        self.names: list[str] = names.tolist()
-        self.constraint = np.array([card.is_constraint for card in cards], bool)
-        self.kinds = np.array([card.kind for card in cards], str)
-        self.of_health, self.of_identity = self.kinds == "health", self.kinds == "identity"
-        self.of_relationship = self.kinds == "relationship"
-        self.standing = (self.kinds == "instruction") | np.array([card.pinned for card in cards], bool)
-        self.about_another = np.array([bool(card.about) for card in cards], bool)
-        self.of_someone = np.array([bool(OF_SOMEONE.match(card.text)) for card in cards], bool)
-        self.places = {card.id: place for place, card in enumerate(cards)}
-        self.successors = np.array([self.places.get(card.superseded_by or "", -1) for card in cards], np.int64)
-        self.lengths = np.array([max(len(one.terms), 1) for one in readings], np.float32)
-        self._count_bytes(self.width + CUE_WIDTH, sum(len(card.text) for card in cards))
 
     @cached_property
     def people(self) -> PeopleIndex:
@@ -186,7 +183,7 @@ class PassageSnapshot(Snapshot[StoredPassage]):
         super().__init__(uid, version, rows, width, segments)
         columns = self._columns
         self.pks: Ints = columns["pk"]
-        self.said_at: NDArray[np.float64] = columns["said_at"]
+        self.said_at: Times = columns["said_at"]
         self.transcripts = np.cumsum(np.diff(columns["transcript"], prepend=columns["transcript"][:1]) != 0)
         self.by_user: Mask = columns["by_user"]
         self.of_person: Mask = columns["of_person"]
@@ -223,10 +220,8 @@ class PassageSnapshot(Snapshot[StoredPassage]):
         # A row that only got its vector leaves an unused entry behind. Erased words must leave none.
         texts = {row.pk: row.text for row in changed}
         lost_words = any(texts.get(rows[place].pk) != rows[place].text for place in np.flatnonzero(~kept).tolist())
-        laid_out = (
-            self.segments.merged(segments, order, keep_unused=not lost_words),
-            {name: np.concatenate([self._columns[name], column])[order] for name, column in columns.items()},
-        )
+        segments = self.segments.merged(segments, order, keep_unused=not lost_words)
+        laid_out = segments, _merged(self._columns, columns, order)
         return PassageSnapshot(self.uid, version, [rows[place] for place in order.tolist()], self.width, laid_out)
 
 
@@ -236,6 +231,33 @@ def in_conversation_order(passages: Iterable[StoredPassage]) -> list[StoredPassa
 
 def _conversation_order(passage: StoredPassage) -> tuple[str, int, int]:
     return passage.transcript_id, passage.position, passage.pk
+
+
+def _lay_out_cards(cards: Sequence[StoredCard], width: int) -> tuple[list[Ints], Columns]:
+    terms = [term_ids(spoken_by(card.speaker, card.text)) for card in cards]
+    return terms, {
+        "vector": unpack([card.vector for card in cards], width),
+        "cue": unpack([card.cue for card in cards], CUE_WIDTH),
+        "valid_from": seconds(card.valid_from for card in cards),
+        "valid_to": seconds(card.valid_to for card in cards),
+        "expires_at": seconds(card.expires_at for card in cards),
+        "happened": seconds(date_in_text(card.text) or card.valid_from for card in cards),
+        "fresh_at": seconds(max(card.last_said, card.used_at or card.valid_from) for card in cards),
+        "superseded": np.array([bool(card.superseded_by) for card in cards], bool),
+        "constraint": np.array([card.is_constraint for card in cards], bool),
+        "pinned": np.array([card.pinned for card in cards], bool),
+        "about_another": np.array([bool(card.about) for card in cards], bool),
+        "of_someone": np.array([bool(OF_SOMEONE.match(card.text)) for card in cards], bool),
+        "kind": np.array([card.kind for card in cards], str),
+        "speaker": np.array([card.speaker or "" for card in cards], str),
+        "terms": np.array([max(len(some), 1) for some in terms], np.float32),
+        "characters": np.array([len(card.text) for card in cards], np.int64),
+    }
+
+
+def _merged(earlier: Columns, added: Columns, order: Ints) -> Columns:
+    """`order` picks from the earlier rows followed by the added ones."""
+    return {name: np.concatenate([earlier[name], column])[order] for name, column in added.items()}
 
 
 def _lay_out_passages(rows: Sequence[StoredPassage], width: int) -> tuple[Segments, Columns]:
@@ -256,5 +278,5 @@ def _lay_out_passages(rows: Sequence[StoredPassage], width: int) -> tuple[Segmen
     return Segments.of(vectors, [term_ids(row.text) for row in rows]), columns
 
 
-def seconds(moments: Iterable[datetime | None]) -> NDArray[np.float64]:
+def seconds(moments: Iterable[datetime | None]) -> Times:
     return np.array([moment.timestamp() if moment else np.inf for moment in moments], np.float64)

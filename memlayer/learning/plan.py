@@ -37,8 +37,12 @@ def touched_cards(plan: Plan) -> set[str]:
 
 def is_stale(connection: sa.Connection, plan: Plan, planned_for: StoredUser, user: StoredUser) -> bool:
     """Whether anything that the plan rests on has changed between the two readings of the user."""
+    if user.erasures != planned_for.erasures:
+        return True
+    if user.card_version == planned_for.card_version:
+        return False
     changed = {card.id for card in cards.changed_since(connection, user, planned_for.card_version)}
-    return user.erasures != planned_for.erasures or bool(changed & touched_cards(plan))
+    return bool(changed & touched_cards(plan))
 
 
 def apply_plan(connection: sa.Connection, user: StoredUser, plan: Plan) -> tuple[list[Change], list[str]]:

@@ -144,10 +144,6 @@ def changed_since(connection: sa.Connection, user: StoredUser, version: int) -> 
     return where(connection, user, cards.c.revision > version)
 
 
-def pks(connection: sa.Connection, user: StoredUser) -> set[int]:
-    return set(connection.scalars(sa.select(cards.c.pk).where(cards.c.user_pk == user.pk)))
-
-
 def listing(connection: sa.Connection, user: StoredUser, request: ListCardsRequest) -> list[StoredCard]:
     """One card more than the page holds, if another page follows."""
     wanted = request.filter or NO_FILTER

@@ -95,15 +95,5 @@ def awaiting_vectors(connection: sa.Connection, user: StoredUser, transcript_pk:
     return _read(connection, PASSAGES.where(*chosen))
 
 
-def count_up_to(connection: sa.Connection, user: StoredUser, version: int) -> int:
-    """How many passages have not changed since that version."""
-    query = sa.select(sa.func.count()).where(passages.c.user_pk == user.pk, passages.c.revision <= version)
-    return int(connection.execute(query).scalar_one())
-
-
-def pks(connection: sa.Connection, user: StoredUser) -> list[int]:
-    return list(connection.scalars(sa.select(passages.c.pk).where(passages.c.user_pk == user.pk)))
-
-
 def _read(connection: sa.Connection, query: Selection) -> list[StoredPassage]:
     return [StoredPassage(*row) for row in connection.execute(query.order_by(passages.c.pk))]
