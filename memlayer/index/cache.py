@@ -15,13 +15,11 @@ from memlayer.index.encoding import Encoder
 from memlayer.index.indexer import Indexer
 from memlayer.index.snapshots import CardSnapshot, OpenDoubt, PassageSnapshot, Row, in_conversation_order
 from memlayer.models.downloads import other_languages
-from memlayer.schema.requests.cards import ListDoubtsRequest
 from memlayer.storage import cards, events, passages, revisions, tables
 from memlayer.storage.database import Database
 from memlayer.storage.users import StoredUser
 
 EMPTY_SNAPSHOT_BYTES = 8_000
-NEWEST_DOUBTS = 200
 
 
 class SnapshotCache:
@@ -49,7 +47,7 @@ class SnapshotCache:
         if known is not None and {doubt.card for doubt in known}.isdisjoint(likely.tolist()):
             return known
         with self._database.read() as connection:
-            rows = events.doubts(connection, user, ListDoubtsRequest(user.user_id, limit=NEWEST_DOUBTS))
+            rows = events.newest_doubts(connection, user)
         places = snapshot.places
         snapshot.doubts = [
             OpenDoubt(places[row.card_id], places[row.other_card_id], row.confidence)

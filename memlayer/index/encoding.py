@@ -123,7 +123,7 @@ class Encoder:
         return [(vectors[text], spaces[text]) for text in texts]
 
     def card_is_current(self, text: str, space: str | None) -> bool:
-        return space == self.card_spaces.foreign or space == self._card_space(text)
+        return space in (self.card_spaces.english, self.card_spaces.foreign) or space == self._card_space(text)
 
     def passage_is_current(self, text: str, space: str | None) -> bool:
         return space == self.passage_spaces.foreign or space == self._passage_space(text)

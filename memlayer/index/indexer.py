@@ -68,13 +68,11 @@ class Indexer:
     def _save(self, user: StoredUser, rows: Sequence[StoredCard | StoredPassage]) -> None:
         are_cards = isinstance(rows[0], StoredCard)
         table = tables.cards if are_cards else tables.passages
-        names = [name for name in ("space", "vector", "cue") if name in table.c]
         with self._database.write() as connection:
             if not users.by_pk(connection, user.pk, lock=True):
                 return
             revision = users.bump(connection, user, cards=are_cards, messages=not are_cards)
-            for row in rows:
-                vectors.save(connection, user, table, row, revision, **{name: getattr(row, name) for name in names})
+            vectors.save(connection, user, table, rows, revision)
 
 
 def _batches(rows: Sequence[Row]) -> list[Sequence[Row]]:

@@ -46,8 +46,7 @@ def store_transcript(connection: sa.Connection, user: StoredUser, request: Inges
     With `resent`, the messages may be an agent's whole history, and a deleted conversation among them stays deleted.
     """
     messages, warnings = request.messages, []
-    transcript_pk = _transcript(connection, user, request)
-    stored, stored_digest = transcripts.as_posted(connection, user, transcript_pk)
+    transcript_pk, stored, stored_digest = _transcript(connection, user, request)
     opening_digest, whole_digest = _posted_digests(user, messages, stored)
     # An agent posts its whole history after every turn. One hash shows that it is as before; if not, find out why.
     if stored and opening_digest != stored_digest:
@@ -66,7 +65,8 @@ def store_transcript(connection: sa.Connection, user: StoredUser, request: Inges
     if request.title is not None:
         _set_title(connection, user, transcript_pk, without_secrets(request.title), is_new=not stored)
     # Messages that were stored for search alone are still to be read.
-    positions = range(jobs.covered(connection, user, transcript_pk, request.extract), len(messages))
+    covering = jobs.latest(connection, user, transcript_pk, request.extract)
+    positions = range(covering.stop_position if covering else 0, len(messages))
     if positions:
         expires_at = clock.expiry(request.ttl_seconds)
         jobs.enqueue(connection, user, transcript_pk, positions, request.extract, expires_at, request.kinds, warnings)
@@ -122,14 +122,15 @@ def _keep_deleted(
     return count
 
 
-def _transcript(connection: sa.Connection, user: StoredUser, request: IngestRequest) -> int:
+def _transcript(connection: sa.Connection, user: StoredUser, request: IngestRequest) -> tuple[int, int, bytes | None]:
+    """The transcript's key, how many messages it has, and its `posted_digest`. It is made if need be."""
     transcript_id, fingerprint = request.transcript_id, None
     if transcript_id is None:
         transcript_id, fingerprint = _derived_id(connection, user, request)
-    found = transcripts.find(connection, user, transcript_id)
+    found = transcripts.as_posted(connection, user, transcript_id)
     if not found:
         began = request.occurred_at or request.messages[0].occurred_at or clock.now()
-        return transcripts.insert(
+        transcript_pk = transcripts.insert(
             connection,
             user,
             transcript_id,
@@ -138,10 +139,11 @@ def _transcript(connection: sa.Connection, user: StoredUser, request: IngestRequ
             namespace=request.namespace,
             metadata=request.metadata or {},
         )
+        return transcript_pk, 0, None
     _refuse_thread(connection, user, found.pk)
     transcripts.check_namespace(found, request.namespace, "transcript_id")
     transcripts.replace_metadata(connection, user, found.pk, request.metadata)
-    return int(found.pk)
+    return found.pk, found.message_count, found.posted_digest
 
 
 def _set_title(connection: sa.Connection, user: StoredUser, transcript_pk: int, title: str, is_new: bool) -> None:
@@ -233,7 +235,8 @@ def _posted_digests(user: StoredUser, messages: Sequence[Message], first: int) -
     """A keyed hash of the `first` messages, and one of them all. They are parted by NUL, which none can hold."""
     running, digests = hmac.new(user.hash_key, b"posted", "sha256"), []
     for some in (messages[:first], messages[first:]):
-        running.update("".join([f"{one.role}\0{one.name or ''}\0{one.content}\0" for one in some]).encode())
+        # Encoded one by one: in a joined string, one emoji would widen every character.
+        running.update(b"".join([f"{one.role}\0{one.name or ''}\0{one.content}\0".encode() for one in some]))
         digests.append(running.digest()[:16])
     return digests[0], digests[1]
 

@@ -19,6 +19,7 @@ from memlayer.storage.store import Store
 from memlayer.storage.users import StoredUser
 
 POLL_SECONDS = 0.05
+LARGE_JOB_SECONDS = 0.5  # a smaller one frees little, and the next job would only have to ask for it again
 TURNS_PER_SWEEP = 1_000
 log = logging.getLogger("memlayer")
 
@@ -37,8 +38,10 @@ def run_next(learner: Learner, user_pk: int | None = None, short_only: bool = Fa
         user = users.by_pk(connection, due.user_pk, lock=True)
         claim = user and jobs.claim(connection, user, learner.settings, short_only)
     if user and claim:
+        began = time.monotonic()
         _attempt(learner, user, claim)
-        release_freed_memory()
+        if time.monotonic() - began > LARGE_JOB_SECONDS:
+            release_freed_memory()
     return True
 
 

@@ -1,5 +1,6 @@
 """Queries on cards, their sources and their history."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
@@ -16,7 +17,7 @@ from memlayer.schema.requests.cards import ListCardsRequest
 from memlayer.schema.results import CardEvent, CardFields
 from memlayer.schema.scope import TenantScope
 from memlayer.storage import filtering, paging, users
-from memlayer.storage.tables import Record, Selection, card_events, cards, messages, sources, transcripts
+from memlayer.storage.tables import NOW, USER, Record, Selection, card_events, cards, messages, sources, transcripts
 from memlayer.storage.users import StoredUser
 from memlayer.text.spans import blank
 from memlayer.text.words import stems, words
@@ -110,38 +111,48 @@ SOURCES = (
     .select_from(sources.join(messages).join(transcripts))
     .order_by(messages.c.occurred_at, messages.c.pk, sources.c.start)
 )
+EDITS = card_events.select().where(card_events.c.action.in_(["added", "edited", "restored"]))
+INSERT = cards.insert().returning(cards.c.pk)
+
+
+class _Reading:
+    """The statements that read some of a user's cards, with their sources and edits."""
+
+    def __init__(self, *conditions: sa.ColumnElement[bool]) -> None:
+        chosen = (cards.c.user_pk == USER, *conditions)
+        pks = sa.select(cards.c.pk).where(*chosen)
+        self._cards = CARDS.where(*chosen).order_by(cards.c.pk)
+        # As a join, SQLite would walk all the user's sources to find those of one changed card.
+        self._sources = SOURCES.where(sources.c.user_pk == USER, sources.c.card_pk.in_(pks))
+        self._edits = EDITS.where(card_events.c.card_pk.in_(pks.where(cards.c.edited)))
+
+    def read(self, connection: sa.Connection, user: StoredUser, **parameters: Any) -> list[StoredCard]:
+        parameters["user"] = user.pk
+        rows = connection.execute(self._cards, parameters).all()
+        cited, edits = defaultdict(list), defaultdict(list)
+        if rows:
+            for card_pk, *source in connection.execute(self._sources, parameters):
+                cited[card_pk].append(StoredSource(*source))
+        if any(row.edited for row in rows):
+            for event in connection.execute(self._edits, parameters):
+                edits[event.card_pk].append(event)
+        return [StoredCard(*row, sources=cited[row[0]], edits=edits.get(row[0], ())) for row in rows]  # type: ignore[misc]
+
+
+_BY_ID = _Reading(cards.c.id == sa.bindparam("id"))
+_CHANGED = _Reading(cards.c.revision > sa.bindparam("version"))
 
 
 def where(connection: sa.Connection, user: StoredUser, *conditions: sa.ColumnElement[bool]) -> list[StoredCard]:
-    chosen = (cards.c.user_pk == user.pk, *conditions)
-    rows = connection.execute(CARDS.where(*chosen).order_by(cards.c.pk)).all()
-    # As a join, SQLite would walk all the user's sources to find those of one changed card.
-    theirs = SOURCES.where(sources.c.user_pk == user.pk, sources.c.card_pk.in_(sa.select(cards.c.pk).where(*chosen)))
-    cited = defaultdict(list)
-    for card_pk, *source in connection.execute(theirs) if rows else ():
-        cited[card_pk].append(StoredSource(*source))
-    if any(row.edited for row in rows):
-        edits = _edits(connection, chosen)
-    else:
-        edits = {}
-    return [StoredCard(*row, sources=cited[row[0]], edits=edits.get(row[0], ())) for row in rows]  # type: ignore[misc]
-
-
-def _edits(connection: sa.Connection, chosen: Sequence[sa.ColumnElement[bool]]) -> dict[int, list[Record]]:
-    handled = sa.select(cards.c.pk).where(*chosen, cards.c.edited)
-    query = card_events.select().where(card_events.c.action.in_(["added", "edited", "restored"]))
-    edits = defaultdict(list)
-    for event in connection.execute(query.where(card_events.c.card_pk.in_(handled))):
-        edits[event.card_pk].append(event)
-    return edits
+    return _Reading(*conditions).read(connection, user)
 
 
 def by_id(connection: sa.Connection, user: StoredUser, card_id: str) -> StoredCard | None:
-    return next(iter(where(connection, user, cards.c.id == card_id)), None)
+    return next(iter(_BY_ID.read(connection, user, id=card_id)), None)
 
 
 def changed_since(connection: sa.Connection, user: StoredUser, version: int) -> list[StoredCard]:
-    return where(connection, user, cards.c.revision > version)
+    return _CHANGED.read(connection, user, version=version)
 
 
 def listing(connection: sa.Connection, user: StoredUser, request: ListCardsRequest) -> list[StoredCard]:
@@ -167,8 +178,7 @@ def listing(connection: sa.Connection, user: StoredUser, request: ListCardsReque
 
 
 def insert(connection: sa.Connection, user: StoredUser, revision: int, **values: Any) -> int:
-    query = cards.insert().returning(cards.c.pk)
-    return int(connection.execute(query, {"user_pk": user.pk, "revision": revision, **values}).scalar_one())
+    return int(connection.execute(INSERT, {"user_pk": user.pk, "revision": revision, **values}).scalar_one())
 
 
 def update(connection: sa.Connection, user: StoredUser, card_pk: int, **values: Any) -> None:
@@ -225,17 +235,17 @@ def citing(message_pks: Sequence[int] | Selection) -> sa.ColumnElement[bool]:
     return cards.c.pk.in_(sa.select(sources.c.card_pk).where(sources.c.message_pk.in_(message_pks)))
 
 
+@functools.cache
 def has_status(status: StatusFilter) -> sa.ColumnElement[bool]:
     """`StoredCard.status`, in SQL."""
-    now = clock.now()
-    unexpired = cards.c.expires_at.is_(None) | (cards.c.expires_at > now)
+    unexpired = cards.c.expires_at.is_(None) | (cards.c.expires_at > NOW)
     unreplaced = unexpired & cards.c.superseded_by.is_(None)
     return {
         "all": sa.true(),
         "expired": ~unexpired,
         "superseded": unexpired & cards.c.superseded_by.is_not(None),
-        "ended": unreplaced & (cards.c.valid_to <= now),
-        "active": unreplaced & (cards.c.valid_to.is_(None) | (cards.c.valid_to > now)),
+        "ended": unreplaced & (cards.c.valid_to <= NOW),
+        "active": unreplaced & (cards.c.valid_to.is_(None) | (cards.c.valid_to > NOW)),
     }[status]
 
 

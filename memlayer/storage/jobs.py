@@ -1,5 +1,6 @@
 """Queries on jobs: the queue, and the leases by which processes share it."""
 
+import functools
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from memlayer.schema.results import Job
 from memlayer.schema.scope import TenantScope
 from memlayer.schema.settings import Settings
 from memlayer.storage import filtering, paging, queue
-from memlayer.storage.tables import Record, Selection, jobs, messages, transcripts, users
+from memlayer.storage.tables import NOW, TRANSCRIPT, USER, Record, Selection, jobs, messages, transcripts, users
 from memlayer.storage.users import StoredUser, new_id, within
 
 PENDING = jobs.c.status.in_(["queued", "running"])
@@ -30,6 +31,11 @@ JOB_TOKENS = (
 JOBS = sa.select(jobs, users.c.user_id, transcripts.c.id.label("transcript_id")).select_from(
     jobs.join(users, jobs.c.user_pk == users.c.pk).join(transcripts, jobs.c.transcript_pk == transcripts.c.pk)
 )
+# The sum keeps SQLite from choosing the index of all the user's jobs over the transcript's own.
+_in_transcript = (jobs.c.transcript_pk == TRANSCRIPT) & (jobs.c.user_pk + 0 == USER)
+OF_TRANSCRIPT = JOBS.where(_in_transcript).order_by(jobs.c.pk)
+LATEST = JOBS.where(_in_transcript).order_by(jobs.c.pk.desc()).limit(1)
+LATEST_EXTRACTING = LATEST.where(jobs.c.extracts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,25 +88,13 @@ def find(connection: sa.Connection, scope: TenantScope, job_id: str) -> Record |
 
 
 def of_transcript(connection: sa.Connection, user: StoredUser, transcript_pk: int) -> Sequence[Record]:
-    return connection.execute(JOBS.where(_in_transcript(user, transcript_pk)).order_by(jobs.c.pk)).all()
+    return connection.execute(OF_TRANSCRIPT, {"user": user.pk, "transcript": transcript_pk}).all()
 
 
-def latest(connection: sa.Connection, user: StoredUser, transcript_pk: int) -> Record | None:
-    query = JOBS.where(_in_transcript(user, transcript_pk))
-    return connection.execute(query.order_by(jobs.c.pk.desc()).limit(1)).first()
-
-
-def covered(connection: sa.Connection, user: StoredUser, transcript_pk: int, extracts: bool) -> int:
-    """How many of a transcript's messages have a job, or with `extracts` a job that reads them for facts."""
-    query = sa.select(sa.func.max(jobs.c.stop_position)).where(_in_transcript(user, transcript_pk))
-    if extracts:
-        query = query.where(jobs.c.extracts)
-    return connection.scalar(query) or 0
-
-
-def _in_transcript(user: StoredUser, transcript_pk: int) -> sa.ColumnElement[bool]:
-    # The sum keeps SQLite from choosing the index of all the user's jobs over the transcript's own.
-    return (jobs.c.transcript_pk == transcript_pk) & (jobs.c.user_pk + 0 == user.pk)
+def latest(connection: sa.Connection, user: StoredUser, transcript_pk: int, extracts: bool = False) -> Record | None:
+    """With `extracts`, the latest that reads its messages for facts."""
+    query = LATEST_EXTRACTING if extracts else LATEST
+    return connection.execute(query, {"user": user.pk, "transcript": transcript_pk}).first()
 
 
 def listing(
@@ -119,25 +113,31 @@ def listing(
 
 def next_due(connection: sa.Connection, user_pk: int | None = None, short_only: bool = False) -> Record | None:
     """The first pending job of the user who has waited longest, or with `short_only` of those whose first is short."""
-    query = _due(user_pk)
+    return connection.execute(_next_due(user_pk is not None, short_only), {"user": user_pk}).first()
+
+
+@functools.cache
+def _next_due(of_user: bool, short_only: bool) -> Selection:
+    query = _due(of_user)
     if short_only:
         query = query.where(JOB_TOKENS <= SHORT_JOB_TOKENS)
-    return connection.execute(query.limit(1)).first()
+    return query.limit(1)
 
 
 def users_without_a_turn(connection: sa.Connection, limit: int) -> list[int]:
     """Those with a job due, and no place in PostgreSQL's queue."""
-    return [row.user_pk for row in connection.execute(_due(None).where(~queue.waiting(jobs.c.user_pk)).limit(limit))]
+    query = _due(of_user=False).where(~queue.waiting(jobs.c.user_pk))
+    return [row.user_pk for row in connection.execute(query.limit(limit))]
 
 
-def _due(user_pk: int | None) -> Selection:
+def _due(of_user: bool) -> Selection:
     """Each user's first pending job, if it may start. A job whose lease ran out is due again."""
-    whose = sa.true() if user_pk is None else jobs.c.user_pk == user_pk
+    whose = jobs.c.user_pk == USER if of_user else sa.true()
     firsts = sa.select(sa.func.min(jobs.c.pk)).where(PENDING, whose).group_by(jobs.c.user_pk)
     # A retried job goes back ahead of one that may be running.
-    busy = sa.select(jobs.c.user_pk).where(jobs.c.status == "running", jobs.c.due_at > clock.now())
+    busy = sa.select(jobs.c.user_pk).where(jobs.c.status == "running", jobs.c.due_at > NOW)
     query = sa.select(jobs.c.pk, jobs.c.user_pk, jobs.c.status, jobs.c.attempts, jobs.c.lease).join(users)
-    due = query.where(jobs.c.pk.in_(firsts), jobs.c.due_at <= clock.now(), jobs.c.user_pk.not_in(busy))
+    due = query.where(jobs.c.pk.in_(firsts), jobs.c.due_at <= NOW, jobs.c.user_pk.not_in(busy))
     return due.order_by(users.c.served_at, jobs.c.pk)
 
 

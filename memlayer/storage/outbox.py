@@ -23,7 +23,7 @@ _traces_lock = threading.Lock()
 
 
 def add(connection: sa.Connection, kind: TaskKind, user_pk: int, user_uid: str) -> None:
-    connection.execute(outbox.insert().values(kind=kind, owner_pk=user_pk, owner_uid=user_uid))
+    connection.execute(outbox.insert(), {"kind": kind, "owner_pk": user_pk, "owner_uid": user_uid})
 
 
 def add_compaction(connection: sa.Connection, user_pk: int, traces: set[bytes] | None) -> None:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from memlayer.schema.fields import Kind
 from memlayer.storage import users
-from memlayer.storage.tables import Selection, messages, passages, transcripts
+from memlayer.storage.tables import TRANSCRIPT, USER, Selection, messages, passages, transcripts
 from memlayer.storage.users import StoredUser
 from memlayer.text.spans import Span
 
@@ -58,12 +58,26 @@ PASSAGES = sa.select(
     transcripts.c.metadata,
     passages.c.quotable,
 ).select_from(passages.join(messages, passages.c.message_pk == messages.c.pk).join(transcripts))
+CHANGED = PASSAGES.where(passages.c.user_pk == USER, passages.c.revision > sa.bindparam("version")).order_by(
+    passages.c.pk
+)
+AWAITING_VECTORS = PASSAGES.where(
+    messages.c.transcript_pk == TRANSCRIPT, transcripts.c.user_pk == USER, passages.c.space.is_(None)
+).order_by(passages.c.pk)
+_job_messages = sa.select(messages.c.pk).where(
+    messages.c.transcript_pk == TRANSCRIPT,
+    messages.c.position >= sa.bindparam("first"),
+    messages.c.position < sa.bindparam("end"),
+)
+# The sum keeps SQLite from choosing the index of all the user's passages.
+UPDATE_FOR_JOB = passages.update().where(passages.c.user_pk + 0 == USER, passages.c.message_pk.in_(_job_messages))
 
 
 def insert(connection: sa.Connection, user: StoredUser, revision: int, spans: list[tuple[int, Span]]) -> None:
-    rows = [{"message_pk": message_pk, "start": start, "stop": stop} for message_pk, (start, stop) in spans]
+    shared = {"user_pk": user.pk, "revision": revision}
+    rows = [shared | {"message_pk": message_pk, "start": start, "stop": stop} for message_pk, (start, stop) in spans]
     if rows:
-        connection.execute(passages.insert().values(user_pk=user.pk, revision=revision), rows)
+        connection.execute(passages.insert(), rows)
 
 
 def mark_changed(connection: sa.Connection, user: StoredUser, transcript_pk: int, revision: int) -> None:
@@ -77,23 +91,18 @@ def allow_quoting(connection: sa.Connection, user: StoredUser, transcript_pk: in
     """Let recall quote the job's messages, unless their sender limited what is kept of them, or for how long."""
     if not job.extracts or job.kinds or job.expires_at:
         return
-    its_messages = sa.select(messages.c.pk).where(
-        messages.c.transcript_pk == transcript_pk,
-        messages.c.position.between(job.first_position, job.stop_position - 1),
-    )
-    # The sum keeps SQLite from choosing the index of all the user's passages.
-    chosen = passages.update().where(passages.c.user_pk + 0 == user.pk, passages.c.message_pk.in_(its_messages))
-    connection.execute(chosen.values(quotable=True, revision=users.bump(connection, user, messages=True)))
+    chosen = {"user": user.pk, "transcript": transcript_pk, "first": job.first_position, "end": job.stop_position}
+    revision = users.bump(connection, user, messages=True)
+    connection.execute(UPDATE_FOR_JOB, chosen | {"quotable": True, "revision": revision})
 
 
 def changed_since(connection: sa.Connection, user: StoredUser, version: int) -> list[StoredPassage]:
-    return _read(connection, PASSAGES.where(passages.c.user_pk == user.pk, passages.c.revision > version))
+    return _read(connection, CHANGED, user=user.pk, version=version)
 
 
 def awaiting_vectors(connection: sa.Connection, user: StoredUser, transcript_pk: int) -> list[StoredPassage]:
-    chosen = (messages.c.transcript_pk == transcript_pk, transcripts.c.user_pk == user.pk, passages.c.space.is_(None))
-    return _read(connection, PASSAGES.where(*chosen))
+    return _read(connection, AWAITING_VECTORS, user=user.pk, transcript=transcript_pk)
 
 
-def _read(connection: sa.Connection, query: Selection) -> list[StoredPassage]:
-    return [StoredPassage(*row) for row in connection.execute(query.order_by(passages.c.pk))]
+def _read(connection: sa.Connection, query: Selection, **parameters: int) -> list[StoredPassage]:
+    return [StoredPassage(*row) for row in connection.execute(query, parameters)]

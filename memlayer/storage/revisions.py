@@ -4,7 +4,7 @@ import functools
 
 import sqlalchemy as sa
 
-from memlayer.storage.tables import Selection
+from memlayer.storage.tables import USER, Selection
 from memlayer.storage.users import StoredUser
 
 
@@ -15,9 +15,7 @@ def count_up_to(connection: sa.Connection, user: StoredUser, table: sa.Table, ve
 
 @functools.cache
 def _counting(table: sa.Table) -> Selection:
-    return sa.select(sa.func.count()).where(
-        table.c.user_pk == sa.bindparam("user"), table.c.revision <= sa.bindparam("version")
-    )
+    return sa.select(sa.func.count()).where(table.c.user_pk == USER, table.c.revision <= sa.bindparam("version"))
 
 
 def pks(connection: sa.Connection, user: StoredUser, table: sa.Table) -> list[int]:

@@ -5,8 +5,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from memlayer.storage.tables import messages
-from memlayer.storage.transcripts import in_transcript
+from memlayer.storage.transcripts import IN_STRETCH, in_transcript
 from memlayer.storage.users import StoredUser
+
+BLANKED = (
+    sa.select(messages.c.position, messages.c.secrets)
+    .where(IN_STRETCH, messages.c.secrets.is_not(None))
+    .order_by(messages.c.position)
+)
 
 
 def replace(connection: sa.Connection, user: StoredUser, transcript_pk: int, position: int, secrets: list[Any]) -> None:
@@ -17,9 +23,5 @@ def replace(connection: sa.Connection, user: StoredUser, transcript_pk: int, pos
 def by_position(
     connection: sa.Connection, user: StoredUser, transcript_pk: int, first: int, stop: int
 ) -> dict[int, list[list[Any]]]:
-    query = sa.select(messages.c.position, messages.c.secrets).where(
-        in_transcript(user, transcript_pk),
-        messages.c.position.between(first, stop - 1),
-        messages.c.secrets.is_not(None),
-    )
-    return {row.position: row.secrets for row in connection.execute(query.order_by(messages.c.position))}
+    chosen = {"user": user.pk, "transcript": transcript_pk, "first": first, "end": stop}
+    return {row.position: row.secrets for row in connection.execute(BLANKED, chosen)}

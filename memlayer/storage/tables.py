@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import sqlalchemy as sa
 
+from memlayer import clock
 from memlayer.schema.fields import About
 
 Record: TypeAlias = sa.Row[*tuple[Any, ...]]
@@ -30,6 +31,12 @@ class UtcTime(sa.TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+# Building a statement costs more than running it, so those on the busiest paths are built once, with parameters.
+NOW = sa.bindparam("now", callable_=lambda: clock.now(), type_=UtcTime())
+USER: sa.BindParameter[int] = sa.bindparam("user")
+TRANSCRIPT: sa.BindParameter[int] = sa.bindparam("transcript")
 
 
 class AboutJson(sa.TypeDecorator[About]):

@@ -12,10 +12,11 @@ from memlayer.schema.errors import Conflict, NotFound
 from memlayer.schema.filters import NO_FILTER, SearchFilter, labels
 from memlayer.schema.scope import Scope
 from memlayer.storage import filtering, paging, passages, users
-from memlayer.storage.tables import Record, Selection, cards, messages, sources, transcripts
+from memlayer.storage.tables import TRANSCRIPT, USER, Record, Selection, cards, messages, sources, transcripts
 from memlayer.storage.users import StoredUser
 
 PREVIEW_CHARS = 120
+PAST_THE_END = 2**31 - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,29 @@ SUMMARIES = sa.select(
     .scalar_subquery()
     .label("preview"),
 )
+
+
+def _in_transcript(user_pk: object, transcript_pk: object) -> sa.ColumnElement[bool]:
+    # The sum keeps SQLite from choosing the index of all the user's messages over the transcript's own.
+    return (messages.c.transcript_pk == transcript_pk) & (messages.c.user_pk + 0 == user_pk)
+
+
+IN_TRANSCRIPT = _in_transcript(USER, TRANSCRIPT)
+IN_STRETCH = (
+    IN_TRANSCRIPT & (messages.c.position >= sa.bindparam("first")) & (messages.c.position < sa.bindparam("end"))
+)
+STRETCH = MESSAGES.where(IN_STRETCH).order_by(messages.c.position)
+SPEAKERS = sa.select(messages.c.name).where(IN_TRANSCRIPT, messages.c.role == "user").distinct()
+AS_POSTED = sa.select(
+    transcripts.c.pk,
+    transcripts.c.namespace,
+    transcripts.c.posted_digest,
+    # Positions have no gaps, and the last is found without reading the others.
+    sa.select(sa.func.coalesce(sa.func.max(messages.c.position) + 1, 0))
+    .where(_its_messages)
+    .scalar_subquery()
+    .label("message_count"),
+).where(transcripts.c.user_pk == USER, transcripts.c.id == sa.bindparam("id"))
 
 
 def find(connection: sa.Connection, user: StoredUser, transcript_id: str) -> Record | None:
@@ -148,8 +172,10 @@ def replace_metadata(
     connection: sa.Connection, user: StoredUser, transcript_pk: int, metadata: dict[str, Any] | None
 ) -> None:
     """None leaves it as it is."""
+    if metadata is None:
+        return
     stored = sa.select(transcripts.c.metadata).where(transcripts.c.pk == transcript_pk)
-    if metadata is None or labels(metadata) == labels(connection.execute(stored).scalar_one()):
+    if labels(metadata) == labels(connection.execute(stored).scalar_one()):
         return
     update(connection, user, transcript_pk, metadata=metadata)
     passages.mark_changed(connection, user, transcript_pk, users.bump(connection, user, messages=True))
@@ -160,16 +186,12 @@ def delete(connection: sa.Connection, user: StoredUser, transcript_pk: int) -> N
 
 
 def in_transcript(user: StoredUser, transcript_pk: int) -> sa.ColumnElement[bool]:
-    # The sum keeps SQLite from choosing the index of all the user's messages over the transcript's own.
-    return (messages.c.transcript_pk == transcript_pk) & (messages.c.user_pk + 0 == user.pk)
+    return _in_transcript(user.pk, transcript_pk)
 
 
-def as_posted(connection: sa.Connection, user: StoredUser, transcript_pk: int) -> tuple[int, bytes | None]:
-    """How many messages it has, and its `posted_digest`."""
-    count = sa.select(sa.func.count()).where(_its_messages).scalar_subquery()
-    its_row = (transcripts.c.user_pk == user.pk, transcripts.c.pk == transcript_pk)
-    row = connection.execute(sa.select(count, transcripts.c.posted_digest).where(*its_row)).one()
-    return row[0], row[1]
+def as_posted(connection: sa.Connection, user: StoredUser, transcript_id: str) -> Record | None:
+    """What a post under this id is checked against."""
+    return connection.execute(AS_POSTED, {"user": user.pk, "id": transcript_id}).first()
 
 
 def digests(connection: sa.Connection, user: StoredUser, transcript_pk: int) -> list[bytes]:
@@ -189,15 +211,13 @@ def add_messages(
 def read_messages(
     connection: sa.Connection, user: StoredUser, transcript_pk: int, first: int = 0, stop: int | None = None
 ) -> list[SavedMessage]:
-    query = MESSAGES.where(in_transcript(user, transcript_pk), messages.c.position >= first)
-    if stop is not None:
-        query = query.where(messages.c.position < stop)
-    return [SavedMessage(*row) for row in connection.execute(query.order_by(messages.c.position))]
+    end = PAST_THE_END if stop is None else stop
+    chosen = {"user": user.pk, "transcript": transcript_pk, "first": first, "end": end}
+    return [SavedMessage(*row) for row in connection.execute(STRETCH, chosen)]
 
 
 def speakers(connection: sa.Connection, user: StoredUser, transcript_pk: int) -> set[str]:
-    query = sa.select(messages.c.name).where(in_transcript(user, transcript_pk), messages.c.role == "user")
-    return set(filter(None, connection.scalars(query.distinct())))
+    return set(filter(None, connection.scalars(SPEAKERS, {"user": user.pk, "transcript": transcript_pk})))
 
 
 def tokens(connection: sa.Connection, user: StoredUser, transcript_pk: int) -> int:

@@ -1,7 +1,9 @@
 """Whose data a query touches. Queries take a `StoredUser`, and a `StoredUser` comes only from a tenant and a user."""
 
+import functools
 import secrets
 from dataclasses import dataclass, fields
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -9,7 +11,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from memlayer import clock
 from memlayer.schema.scope import Scope, TenantScope
 from memlayer.storage import outbox
-from memlayer.storage.tables import Selection, users
+from memlayer.storage.tables import USER, Selection, users
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,7 @@ class StoredUser:
 
 USERS = sa.select(*(users.c[field.name] for field in fields(StoredUser)))
 BY_SCOPE = USERS.where(users.c.tenant == sa.bindparam("tenant"), users.c.user_id == sa.bindparam("user_id"))
+BY_PK = USERS.where(users.c.pk == USER)
 
 
 def new_id(prefix: str) -> str:
@@ -41,7 +44,7 @@ def find(connection: sa.Connection, scope: Scope, *, lock: bool = False) -> Stor
 
 
 def by_pk(connection: sa.Connection, pk: int, *, lock: bool = False) -> StoredUser | None:
-    return _one(connection, USERS.where(users.c.pk == pk), lock)
+    return _one(connection, BY_PK, lock, {"user": pk})
 
 
 def holder(
@@ -82,17 +85,21 @@ def bump(
 
     After an erasure SQLite's file is rewritten, unless `traces` of the erased bytes are given and it holds none.
     """
+    _add_tasks(connection, user, erasure, traces)
+    return int(connection.execute(_bumping(cards, messages, erasure), {"user": user.pk, "tokens": tokens}).scalar_one())
+
+
+@functools.cache
+def _bumping(cards: bool, messages: bool, erasure: bool) -> sa.Executable:
     following = users.c.version + 1
-    values = {"version": following, "replay_tokens": users.c.replay_tokens + tokens}
+    values = {"version": following, "replay_tokens": users.c.replay_tokens + sa.bindparam("tokens")}
     if cards:
         values |= {"card_version": following}
     if messages:
         values |= {"message_version": following}
     if erasure:
         values |= {"erasures": users.c.erasures + 1}
-    _add_tasks(connection, user, erasure, traces)
-    update = users.update().where(users.c.pk == user.pk).values(values)
-    return int(connection.execute(update.returning(users.c.version)).scalar_one())
+    return users.update().where(users.c.pk == USER).values(values).returning(users.c.version)
 
 
 def delete(connection: sa.Connection, user: StoredUser) -> None:
@@ -107,9 +114,9 @@ def _add_tasks(connection: sa.Connection, user: StoredUser, erasure: bool, trace
 
 
 def _one(
-    connection: sa.Connection, query: Selection, lock: bool, values: dict[str, str] | None = None
+    connection: sa.Connection, query: Selection, lock: bool, values: dict[str, Any] | None = None
 ) -> StoredUser | None:
-    if lock:
+    if lock and connection.dialect.name != "sqlite":  # its one writer holds every row
         query = query.with_for_update()
     row = connection.execute(query, values).first()
     return StoredUser(*row) if row else None

@@ -22,12 +22,17 @@ def unpack(blobs: Sequence[bytes | None], width: int) -> Floats:
     return np.frombuffer(b"".join(blob or missing for blob in blobs), "<f2").reshape(-1, width).astype(np.float32)
 
 
-def save(connection: sa.Connection, user: StoredUser, table: sa.Table, row: Any, revision: int, **values: Any) -> None:
-    """Store a row's vectors, unless its text has changed since they were made from it."""
+def save(connection: sa.Connection, user: StoredUser, table: sa.Table, rows: Sequence[Any], revision: int) -> None:
+    """Store the rows' vectors, but for those whose text has changed since they were made from it."""
     # A passage's text is not in its own row, but only blanking and new vectors move its revision.
-    if "text" in table.c:
-        unchanged = table.c.text == row.text
-    else:
-        unchanged = table.c.revision == row.revision
-    its_row = table.update().where(table.c.user_pk == user.pk, table.c.pk == row.pk, unchanged)
-    connection.execute(its_row, {"revision": revision, **values})
+    witness = "text" if "text" in table.c else "revision"
+    names = [name for name in ("space", "vector", "cue") if name in table.c]
+    unchanged = table.update().where(
+        table.c.user_pk == user.pk, table.c.pk == sa.bindparam("row"), table.c[witness] == sa.bindparam("was")
+    )
+    values = [
+        {"row": row.pk, "was": getattr(row, witness), "revision": revision}
+        | {name: getattr(row, name) for name in names}
+        for row in rows
+    ]
+    connection.execute(unchanged, values)
