@@ -4,6 +4,7 @@ import functools
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,7 +15,8 @@ from tokenizers import Tokenizer
 from memlayer.models.hub import BaseModel
 
 THREADS = min(4, os.cpu_count() or 1)
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 @functools.cache
@@ -27,11 +29,23 @@ def load_tokenizer(base: BaseModel, max_tokens: int) -> Tokenizer:
 
 def in_parallel(run: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
     """A model's steps are too small to share out among cores, so each core takes whole inputs."""
-    if len(inputs) < 2:
-        return list(map(run, inputs))
+    waiting = iter(range(len(inputs)))
+    results: dict[int, R] = {}
+
+    def work() -> None:
+        for place in waiting:
+            results[place] = run(inputs[place])
+
     # A pool for each call: in a shared one, a search would wait behind all the inputs of a long job.
     with ThreadPoolExecutor(THREADS, "memlayer-model") as pool:
-        return list(pool.map(run, inputs))
+        others = []
+        with suppress(RuntimeError):  # once the program is ending no thread starts, and the caller does it all
+            for _ in range(min(THREADS, len(inputs)) - 1):
+                others.append(pool.submit(work))
+        work()
+    for other in others:
+        other.result()
+    return [results[place] for place in range(len(inputs))]
 
 
 def open_session(graph: Path, weights: dict[str, NDArray[Any]] | None = None) -> onnxruntime.InferenceSession:

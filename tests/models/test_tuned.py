@@ -1,4 +1,8 @@
+import subprocess
+import sys
+
 import numpy as np
+import pytest
 
 from memlayer.models.runner import in_parallel
 from memlayer.models.tuned import TunedModel, batches
@@ -13,6 +17,19 @@ def test_a_batch_is_bounded_in_tokens_and_in_padding():
 def test_parallel_results_keep_the_order_of_their_inputs():
     assert in_parallel(len, ["a" * size for size in range(50)]) == list(range(50))
     assert in_parallel(len, []) == []
+
+
+def test_an_error_on_any_thread_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        in_parallel(lambda number: 1 / number, [*range(1, 5_000), 0])
+
+
+def test_models_still_run_while_the_program_ends():
+    program = (
+        "import atexit; from memlayer.models.runner import in_parallel; "
+        "atexit.register(lambda: print(in_parallel(len, ['a', 'bb', 'ccc'])))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[1, 2, 3]\n"
 
 
 def test_each_text_gets_its_own_output_whatever_batch_it_falls_in():
