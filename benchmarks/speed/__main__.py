@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.fleet import DATABASES
-from benchmarks.speed import growth, operations, reading
+from benchmarks.speed import beside_mem0, growth, operations, reading
 from benchmarks.speed.stage import Peer, Stage
 
 PARTS = ("mem0", "proxy", "recall", "history", "turns", "learning", "operations")
@@ -23,15 +23,15 @@ def main() -> None:
     with ExitStack() as stack:
         mem0 = None
         if options.mem0_python and "mem0" in options.parts:
-            mem0 = Peer(stack, "mem0_search", options.mem0_python)
-            reading.fill_mem0(mem0)
+            mem0 = Peer(stack, "mem0_calls", options.mem0_python)
+            beside_mem0.fill(mem0)
         stage = Stage(stack, options.database, options.repeats)
         if "history" in options.parts:
             stage.give_messages(growth.TALKATIVE, options.messages)
         if mem0:
             print(f"mem0 {mem0.answer()}")
         measures = {
-            "mem0": lambda: reading.beside_mem0(stage, mem0),
+            "mem0": lambda: beside_mem0.every_measure(stage, mem0),
             "proxy": lambda: reading.proxy_delay(stage),
             "recall": lambda: reading.recall_variants(stage),
             "history": lambda: growth.long_history(stage),

@@ -1,4 +1,4 @@
-"""Recall and search over HTTP: beside mem0, through the proxy, with filters and under load."""
+"""Recall over HTTP: through the proxy, with filters and under load."""
 
 import time
 from collections.abc import Callable
@@ -9,9 +9,8 @@ from typing import Any
 
 from benchmarks import samples
 from benchmarks.speed.interfaces import chat
-from benchmarks.speed.stage import LARGE, Peer, Stage
+from benchmarks.speed.stage import LARGE, Stage
 from benchmarks.timing import Caller, compare, in_turns, timed
-from memlayer.models.embedders import onnx_embedder
 from tests.support.fake_llm import Reply
 
 CLIENTS, BUSY_TRANSCRIPTS, HISTORY_MESSAGES = 16, 5, 10
@@ -24,36 +23,13 @@ def timer(caller: Caller, path: str, user_id: str, **options: Any) -> Callable[[
     return lambda query: timed(caller.post, path, user_id=user_id, query=query, **options)
 
 
-def fill_mem0(mem0: Peer) -> None:
-    """It goes on in the background."""
-    messages = [message["content"] for message in islice(samples.messages(), LARGE)]
-    mem0.tell({"cards": samples.card_texts(LARGE), "messages": messages})
-
-
-def beside_mem0(stage: Stage, mem0: Peer | None) -> None:
-    requests, look_ups = samples.requests()[: stage.count(160)], samples.look_ups()[: stage.count(120)]
-    for title, path, queries, store, k in (
-        (f"Recall at {LARGE:,} cards", "/recall", requests, "cards", 3),
-        ("Recall for look-ups that the cards do not answer", "/recall", look_ups, "cards", 3),
-        (f"Search at {LARGE:,} messages", "/search", look_ups, "messages", 10),
-    ):
-        timers = {path: timer(stage.caller(), path, "large", k=k)}
-        timers["embedding the question alone"] = partial(timed, onnx_embedder().embed_query)
-        if mem0:
-            timers["mem0's search"] = partial(_ask_mem0, mem0, store, k)
-        compare(title, in_turns(timers, queries))
-
-
-def _ask_mem0(mem0: Peer, store: str, k: int, query: str) -> float:
-    return float(mem0.ask(store, query, k))
-
-
 def recall_variants(stage: Stage) -> None:
     labelled = [
         row | {"namespace": NAMESPACES[number % 4], "metadata": {"app": "web", "tier": number % 3}}
         for number, row in enumerate(stage.cards)
     ]
-    for user_id, rows in {"plain": stage.cards, "labelled": labelled, "huge": stage.cards * 10}.items():
+    users = {"plain": stage.cards, "changing": stage.cards, "labelled": labelled, "huge": stage.cards * 10}
+    for user_id, rows in users.items():
         samples.give_cards(stage.runtime, user_id, rows)
     caller, queries = stage.caller(), samples.requests()[: stage.count(100)]
     timers = {
@@ -63,6 +39,7 @@ def recall_variants(stage: Stage) -> None:
             caller, "/recall", "labelled", namespace="shop", filter=FILTER
         ),
     }
+    timers["just after a card was added"] = partial(_after_a_write, caller, timer(caller, "/recall", "changing"))
     seconds = in_turns(timers, queries)
     seconds["a user who is not cached"] = [_uncached(stage, query) for query in queries[: stage.count(6)]]
     with ThreadPoolExecutor(CLIENTS) as pool:
@@ -70,6 +47,11 @@ def recall_variants(stage: Stage) -> None:
         seconds[f"{CLIENTS} clients at once"] = [one for some in crowd for one in some]
     seconds["while jobs run"] = _beside_jobs(stage, queries)
     compare("Recall", seconds)
+
+
+def _after_a_write(caller: Caller, recall: Callable[[str], float], query: str) -> float:
+    caller.post("/memories", user_id="changing", text=f"Parks in bay {time.monotonic_ns()}.")
+    return recall(query)
 
 
 def _uncached(stage: Stage, query: str) -> float:

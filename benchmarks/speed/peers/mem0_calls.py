@@ -1,11 +1,23 @@
-"""mem0 with no LLM. It is told the texts of each store, then `[store, query, k]`, and answers with the seconds."""
+"""mem0 with no LLM. It is told the texts of each store, then `[store, operation, *arguments]`.
+
+It answers with the seconds, and the id of what it added.
+"""
 
 import json
 import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from typing import Any
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "search": lambda memory, query, k: memory.search(query, filters={"user_id": "ana"}, top_k=k),
+    "add": lambda memory, said: memory.add(said, user_id="ana", infer=False),
+    "list": lambda memory, count: memory.get_all(filters={"user_id": "ana"}, top_k=count),
+    "edit": lambda memory, card_id, text: memory.update(card_id, text),
+    "delete": lambda memory, card_id: memory.delete(card_id),
+}
 
 
 def filled(folder: str, texts: list[str]) -> Any:
@@ -39,10 +51,12 @@ def main() -> None:
 
         stores = {name: filled(f"{folder}/{name}", texts) for name, texts in json.loads(input()).items()}
         print(json.dumps(mem0.__version__), file=replies, flush=True)
-        for name, query, k in map(json.loads, sys.stdin):
+        for name, operation, *arguments in map(json.loads, sys.stdin):
             began = time.perf_counter()
-            stores[name].search(query, filters={"user_id": "ana"}, top_k=k)
-            print(time.perf_counter() - began, file=replies, flush=True)
+            result = OPERATIONS[operation](stores[name], *arguments)
+            seconds = time.perf_counter() - began
+            added = result["results"][0]["id"] if operation == "add" else None
+            print(json.dumps([seconds, added]), file=replies, flush=True)
 
 
 if __name__ == "__main__":
