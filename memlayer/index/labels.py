@@ -12,18 +12,17 @@ from memlayer.schema.filters import Label, labels
 from memlayer.storage.cards import StoredCard
 from memlayer.storage.passages import StoredPassage
 
-SHARED = 0
+
+def namespace_column(rows: Sequence[StoredCard | StoredPassage]) -> Ints:
+    return np.array([hash(row.namespace) for row in rows], np.int64)
 
 
 class LabelIndex:
-    def __init__(self, rows: Sequence[StoredCard | StoredPassage]) -> None:
-        self._rows = rows
-        self._numbers: dict[str | None, int] = {None: SHARED}
-        numbers = [self._numbers.setdefault(row.namespace, len(self._numbers)) for row in rows]
-        self._namespaces = np.array(numbers, np.int32)
+    def __init__(self, rows: Sequence[StoredCard | StoredPassage], namespaces: Ints) -> None:
+        self._rows, self._namespaces = rows, namespaces
 
     def belonging_to(self, namespace: str | None) -> Mask:
-        return np.asarray(self._namespaces == self._numbers.get(namespace, -1))
+        return np.asarray(self._namespaces == hash(namespace))
 
     def seen_from(self, namespace: str | None) -> Mask:
         """Its own rows, and the shared ones."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from memlayer.arrays import Floats, Ints, Mask
 from memlayer.index.categories import Category
 from memlayer.index.keywords import term_ids
-from memlayer.index.labels import LabelIndex
+from memlayer.index.labels import LabelIndex, namespace_column
 from memlayer.index.people import PeopleIndex
 from memlayer.index.segments import Segments
 from memlayer.models.needs import CUE_WIDTH
@@ -47,17 +47,17 @@ class OpenDoubt(NamedTuple):
 class Snapshot(Generic[Row]):
     kind: ClassVar[Literal["cards", "passages"]]
 
-    def __init__(self, uid: str, version: int, rows: Sequence[Row], width: int, segments: Segments) -> None:
+    def __init__(
+        self, uid: str, version: int, rows: Sequence[Row], width: int, segments: Segments, columns: Columns
+    ) -> None:
         self.uid, self.version, self.width = uid, version, width
         self.rows: Sequence[Row] = rows
         self.segments, self.keywords = segments, segments.keywords
+        self._columns = columns
+        self.labels = LabelIndex(rows, columns["namespace"])
         self.awaits_model = False  # whether some vectors only stand in until a download ends
         self.indexed = False  # whether an outside index is known to hold these vectors
         self.bytes = 0  # about how much memory it takes
-
-    @cached_property
-    def labels(self) -> LabelIndex:
-        return LabelIndex(self.rows)
 
     def _count_bytes(self, vector_width: int, characters: int) -> None:
         """A vector is held twice: in float16 in its row, and in float32."""
@@ -73,9 +73,8 @@ class CardSnapshot(Snapshot[StoredCard]):
         """A row that is in an `earlier` snapshot is not read again."""
         terms, columns = earlier._laid_out_as(rows) if earlier else _lay_out_cards(rows, width)
         self._terms: list[Ints] = terms
-        self._columns: Columns = columns
         self.vectors: Floats = columns["vector"]
-        super().__init__(uid, version, rows, width, Segments.of(self.vectors, terms))
+        super().__init__(uid, version, rows, width, Segments.of(self.vectors, terms), columns)
         self.doubts: Sequence[OpenDoubt] | None = None  # as last read
         self._naming: dict[Category, Mask] = {}
         self.cues: Floats = columns["cue"]
@@ -179,9 +178,8 @@ class PassageSnapshot(Snapshot[StoredPassage]):
         width: int,
         laid_out: tuple[Segments, Columns] | None = None,
     ) -> None:
-        segments, self._columns = laid_out or _lay_out_passages(rows, width)
-        super().__init__(uid, version, rows, width, segments)
-        columns = self._columns
+        segments, columns = laid_out or _lay_out_passages(rows, width)
+        super().__init__(uid, version, rows, width, segments, columns)
         self.pks: Ints = columns["pk"]
         self.said_at: Times = columns["said_at"]
         self.transcripts = np.cumsum(np.diff(columns["transcript"], prepend=columns["transcript"][:1]) != 0)
@@ -238,6 +236,7 @@ def _lay_out_cards(cards: Sequence[StoredCard], width: int) -> tuple[list[Ints],
     return terms, {
         "vector": unpack([card.vector for card in cards], width),
         "cue": unpack([card.cue for card in cards], CUE_WIDTH),
+        "namespace": namespace_column(cards),
         "valid_from": seconds(card.valid_from for card in cards),
         "valid_to": seconds(card.valid_to for card in cards),
         "expires_at": seconds(card.expires_at for card in cards),
@@ -263,6 +262,7 @@ def _merged(earlier: Columns, added: Columns, order: Ints) -> Columns:
 def _lay_out_passages(rows: Sequence[StoredPassage], width: int) -> tuple[Segments, Columns]:
     columns: Columns = {
         "pk": np.array([row.pk for row in rows], np.int64),
+        "namespace": namespace_column(rows),
         "said_at": seconds(row.occurred_at for row in rows),
         "transcript": np.array([hash(row.transcript_id) for row in rows], np.int64),
         "speaker": np.array([hash(row.name or "") for row in rows], np.int64),  # 0 for no name

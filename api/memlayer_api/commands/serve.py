@@ -1,3 +1,4 @@
+import gc
 import socket
 from collections.abc import Callable
 from typing import Annotated
@@ -47,6 +48,7 @@ def run_server(host: str, port: int, ready: Callable[[str, object], None], worke
     server = uvicorn.Server(config)
     # Uvicorn raises the signal again once it has shut down, which would make a clean stop look like a crash.
     on_stop_signal(lambda: setattr(server, "should_exit", True))
+    gc.freeze()  # or each full collection would walk all that was imported, while requests wait
     with announced(runtime.store, address):
         ready(address, key)
         server.run([listener])
