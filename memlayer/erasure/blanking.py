@@ -58,7 +58,9 @@ def all_threads(connection: sa.Connection, user: StoredUser, transcript_pk: int 
 
 def all_details(connection: sa.Connection, user: StoredUser, transcript_pk: int | None = None) -> Iterator[Record]:
     """The tool calls and attachments of the threads' messages."""
-    query = sa.select(thread_messages, threads.c.transcript_pk).join(threads)
+    query = sa.select(thread_messages, threads.c.transcript_pk, messages.c.role).join_from(thread_messages, threads)
+    its_text = (messages.c.transcript_pk == threads.c.transcript_pk, messages.c.position == thread_messages.c.position)
+    query = query.join(messages, sa.and_(*its_text))
     query = query.where(sa.cast(thread_messages.c.details, sa.Text) != "{}")
     for thread in all_threads(connection, user, transcript_pk):
         yield from _in_batches(connection, query.where(threads.c.pk == thread.pk), thread_messages.c.pk)

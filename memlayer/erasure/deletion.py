@@ -102,11 +102,12 @@ def _plan_for_cards(
 
 def _plan_for_transcript(connection: sa.Connection, user: StoredUser, transcript: Record, access: Access) -> _Plan:
     orphans, survivors, surviving = [], [], []
+    added = history.changed_by(connection, user, transcript.pk, "add")
     for card in cards.where(connection, user):
         if all(source.transcript_id != transcript.id for source in card.sources):
             surviving.append(card)
             continue
-        survivor = history.survivor(connection, card, transcript.id)
+        survivor = history.survivor(connection, card, transcript.id, card.id in added)
         if survivor:
             survivors.append(survivor)
             surviving.append(survivor.after)

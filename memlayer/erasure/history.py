@@ -1,6 +1,5 @@
 """Set cards' words, dates and history as they would be had one of their transcripts never been posted."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -37,13 +36,14 @@ class Survivor:
         return [source for source in self.before.sources if source not in self.after.sources]
 
 
-def survivor(connection: sa.Connection, card: StoredCard, transcript_id: str) -> Survivor | None:
-    """None for a card that goes: it was said nowhere else, and the user neither added, edited nor pinned it."""
-    query = card_events.select().where(card_events.c.card_pk == card.pk, card_events.c.action.in_(SAYINGS))
-    sayings = connection.execute(query.order_by(card_events.c.pk)).all()
+def survivor(connection: sa.Connection, card: StoredCard, transcript_id: str, added_it: bool) -> Survivor | None:
+    """None for a card that goes: it was said nowhere else, and the user neither added, edited nor pinned it.
+
+    `added_it` is whether one of the transcript's jobs made the card.
+    """
+    sayings = [event for event in _history(connection, card) if event.action in SAYINGS]
     others = [source for source in card.sources if source.transcript_id != transcript_id]
-    deleted_times = Counter(source.said_at for source in card.sources if source not in others)
-    dropped = [event for event in sayings if _take(deleted_times, event.at)]
+    dropped = _entries_for([source for source in card.sources if source not in others], sayings, added_it)
     kept = [event for event in sayings if event not in dropped]
     times = [event.at for event in kept] + [source.said_at for source in others]
     after = replace(card, sources=others)
@@ -57,6 +57,21 @@ def survivor(connection: sa.Connection, card: StoredCard, transcript_id: str) ->
     if text is None:
         return None
     return Survivor(card, replace(after, text=text), dropped, kept)
+
+
+def changed_by(connection: sa.Connection, user: StoredUser, transcript_pk: int, action: str) -> set[str]:
+    """The ids of the cards to which the transcript's jobs did this."""
+    changes = [change for job in jobs.of_transcript(connection, user, transcript_pk) for change in job.changes]
+    return {change["card_id"] for change in changes if change["action"] == action}
+
+
+def learned_wordings(connection: sa.Connection, card: StoredCard) -> list[str]:
+    """How the card was put when it was learned from its sources, and not as anyone wrote or edited it."""
+    events = _history(connection, card)
+    learned = _entries_for(card.sources, [event for event in events if event.action in SAYINGS], added_it=True)
+    # Deleting a conversation may have put an edit's text into an earlier entry.
+    edits = {event.text for event in events if event.action == "edited" and card.edited_at}
+    return [event.text for event in learned if event.text not in edits]
 
 
 def outlive(connection: sa.Connection, user: StoredUser, survivor: Survivor, revision: int) -> None:
@@ -84,8 +99,7 @@ def undo_endings(
             successor = gone[successor.superseded_by]
         until = successor.valid_to if successor.superseded_by else None
         _set_end(connection, user, card, until, successor.superseded_by, revision)
-    changes = [change for job in jobs.of_transcript(connection, user, transcript_pk) for change in job.changes]
-    ended_ids = [change["card_id"] for change in changes if change["action"] == "end"]
+    ended_ids = changed_by(connection, user, transcript_pk, "end")
     for card in cards.where(connection, user, card_rows.c.id.in_(ended_ids), card_rows.c.superseded_by.is_(None)):
         if card.valid_to and not card.edited:
             _set_end(connection, user, card, None, None, revision)
@@ -113,8 +127,8 @@ def _wording_without(card: StoredCard, after: StoredCard, kept: list[Record]) ->
     quotes = [source.quote for source in after.sources]
     given = stems(" ".join(source.quote for source in card.sources if source not in after.sources))
     # A fact that was added by hand or imported has no quote, so its history entry stands for one.
-    cited_times = {source.said_at for source in card.sources}
-    uncited = [event.text for event in kept if event.at not in cited_times]
+    cited = _entries_for(after.sources, kept, added_it=False)
+    uncited = [event.text for event in kept if event not in cited]
     lost = (stems(card.text) & given) - stems(" ".join([*quotes, *uncited]))
     if not lost:
         return card.text
@@ -133,9 +147,27 @@ def _wording_for_history(card: StoredCard, lost: str) -> str:
     return blank(lost, [(word.start, word.stop) for word in words(lost) if word.stem and word.stem not in remaining])
 
 
-def _take(times: Counter[datetime], moment: datetime) -> bool:
-    times[moment] -= 1
-    return times[moment] >= 0
+def _history(connection: sa.Connection, card: StoredCard) -> Sequence[Record]:
+    query = card_events.select().where(card_events.c.card_pk == card.pk)
+    return connection.execute(query.order_by(card_events.c.pk)).all()
+
+
+def _entries_for(sources: Sequence[StoredSource], sayings: Sequence[Record], added_it: bool) -> list[Record]:
+    """The history entry that each source made, which has its time.
+
+    Imports and other conversations may have the very same time. Then the entry's action decides, and next its words.
+    """
+    found: list[Record] = []
+    for source in sources:
+        quoted = stems(source.quote)
+        ranked = [
+            ((event.action == "added") != added_it, len(stems(event.text) ^ quoted), place)
+            for place, event in enumerate(sayings)
+            if event.at == source.said_at and event not in found
+        ]
+        if ranked:
+            found.append(sayings[min(ranked)[-1]])
+    return [event for event in sayings if event in found]
 
 
 def _rewrite_history(connection: sa.Connection, dropped: list[Record], kept: list[Record]) -> None:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from memlayer.erasure.echoes import Echoes, Wordings
 from memlayer.erasure.payloads import Blanker
-from memlayer.schema.messages import Message
+from memlayer.schema.messages import SYSTEM_ROLES, Message
 from memlayer.storage import cards, transcripts
 from memlayer.storage.tables import messages
 from memlayer.storage.users import StoredUser
@@ -46,8 +46,10 @@ def without_erased(
     of_deleted = Echoes([Wordings([], deleted)], surviving)
     blanked = []
     for message in new:
-        # The user's own word is no echo of the history, unless it is the very fact or its code.
-        find = erased.elsewhere if message.role == "user" else erased.nearby
+        # What the user or the application writes is no echo of the history, unless it is the very fact or its code.
+        find = erased.nearby
+        if message.role == "user" or message.role in SYSTEM_ROLES:
+            find = erased.elsewhere
         spans = Blanker(find).spans(message.content)
         if message.role != "user":
             spans += of_deleted.identifiers(message.content)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from memlayer.erasure import blanking, replies
+from memlayer.erasure import blanking, history, replies
 from memlayer.erasure.echoes import Echoes, Wordings
 from memlayer.erasure.identifiers import secret_pattern
 from memlayer.erasure.payloads import Blanker, find_nothing
@@ -25,6 +25,7 @@ from memlayer.text.spans import BLANK, Span, blank
 from memlayer.text.words import stems, words
 
 LEAD_MESSAGES = 6  # a fact may take its subject from the messages just before it
+LEFT_ALONE = Blanker(find_nothing)
 
 
 class BlankedMessage(NamedTuple):
@@ -36,11 +37,9 @@ class BlankedMessage(NamedTuple):
 class Scrub:
     """What to blank. State, summaries and titles change with no new version, so they are searched when blanking."""
 
-    blanker_for: Callable[[int, int | None], Blanker]  # by a transcript's key, and a position in it if there is one
+    blanker_for: Callable[[int, int | None, str], Blanker]  # by a transcript's key, a position in it if any, and a role
     for_state: Blanker
     transcript_pk: int | None = None  # if only one is concerned
-    spared: set[tuple[int, int]] = field(default_factory=set)  # messages, by transcript's key and position
-    attachments_only: set[int] = field(default_factory=set)  # the transcripts whose tool calls are left alone
     messages: list[BlankedMessage] = field(default_factory=list)
     details: list[tuple[Record, Any]] = field(default_factory=list)
     wordings: list[tuple[Record, str]] = field(default_factory=list)  # in other cards' histories
@@ -57,36 +56,36 @@ def find_facts(
 ) -> Scrub:
     """The passages that stated the deleted cards, and their echoes.
 
-    A person can write any card, so theirs reach no system message or state, and tools only where they were stated.
+    A person can write any card, so theirs reach no system message or state. They reach tools only in the conversations
+    that stated the cards, and only with what was learned there.
     """
     earlier = blanking.earlier_wordings(connection, user)
-    facts = [_wordings(card, earlier) for card in deleted]
-    echoes = Echoes(facts, [card.text for card in surviving])
-    nearby, elsewhere = Blanker(echoes.nearby, echoes.codes), Blanker(echoes.elsewhere, echoes.identifiers)
+    facts, remembered = [_wordings(card, earlier) for card in deleted], [card.text for card in surviving]
+    echoes = in_tools = Echoes(facts, remembered)
+    if access == "person":
+        in_tools = Echoes([_as_learned(connection, card) for card in deleted], remembered)
     stated, kept = _by_message(deleted), _by_message(surviving)
     begins = blanking.first_positions(connection, user, stated)
 
-    def blanker_for(transcript_pk: int, position: int | None) -> Blanker:
-        is_near = transcript_pk in begins and (position is None or position >= begins[transcript_pk] - LEAD_MESSAGES)
-        return nearby if is_near else elsewhere
+    def blanker_for(transcript_pk: int, position: int | None, role: str) -> Blanker:
+        chosen = echoes
+        if access == "person" and role not in PERSON_ROLES:
+            if role in SYSTEM_ROLES or transcript_pk not in begins:
+                return LEFT_ALONE
+            chosen = in_tools
+        if transcript_pk in begins and (position is None or position >= begins[transcript_pk] - LEAD_MESSAGES):
+            return Blanker(chosen.nearby, chosen.codes)
+        return Blanker(chosen.elsewhere, chosen.identifiers)
 
-    scrub = Scrub(blanker_for, for_state=elsewhere, hashes=replies.hashes_of(user, facts, access))
-    if access == "person":
-        scrub.for_state = Blanker(find_nothing)
+    scrub = Scrub(blanker_for, LEFT_ALONE, hashes=replies.hashes_of(user, facts, access))
+    if access == "agent":
+        scrub.for_state = Blanker(echoes.elsewhere, echoes.identifiers)
     if not deleted:
         return scrub
     for message in blanking.all_messages(connection, user):
         if message.transcript_pk == skipped_transcript_pk:
             continue
-        if access == "person":
-            if message.role in SYSTEM_ROLES or (
-                message.role not in PERSON_ROLES and message.transcript_pk not in begins
-            ):
-                scrub.spared.add((message.transcript_pk, message.position))
-                continue
-            if message.transcript_pk not in begins:
-                scrub.attachments_only.add(message.transcript_pk)
-        spans = blanker_for(message.transcript_pk, message.position).spans(message.content)
+        spans = blanker_for(message.transcript_pk, message.position, message.role).spans(message.content)
         spans += [(source.start, source.stop) for source, _ in stated.get(message.pk, [])]
         if spans and message.pk in kept:
             spans = _sparing(message.content, spans, kept[message.pk]) + echoes.codes(message.content)
@@ -131,6 +130,10 @@ def _wordings(card: StoredCard, earlier: Sequence[Record]) -> Wordings:
     return Wordings(list(texts), [source.quote for source in card.sources])
 
 
+def _as_learned(connection: sa.Connection, card: StoredCard) -> Wordings:
+    return Wordings(history.learned_wordings(connection, card), [source.quote for source in card.sources])
+
+
 def _by_message(some: Iterable[StoredCard]) -> dict[int, list[tuple[StoredSource, str]]]:
     """Each source with its card's text."""
     cited = defaultdict(list)
@@ -153,13 +156,10 @@ def _sparing(content: str, spans: list[Span], quotes: Collection[tuple[StoredSou
 
 def _find_in_details(connection: sa.Connection, user: StoredUser, scrub: Scrub) -> None:
     for row in blanking.all_details(connection, user, scrub.transcript_pk):
-        if (row.transcript_pk, row.position) in scrub.spared:
-            continue
-        blanker = scrub.blanker_for(row.transcript_pk, row.position)
-        if row.transcript_pk in scrub.attachments_only:
-            details = blanker.attachments(row.details)
-        else:
-            details = blanker.details(row.details)
+        details, role = row.details, row.role
+        if role in PERSON_ROLES:  # a person sees its attachments, and the rest is the application's
+            details, role = scrub.blanker_for(row.transcript_pk, row.position, role).attachments(details), "tool"
+        details = scrub.blanker_for(row.transcript_pk, row.position, role).details(details)
         if details != row.details:
             scrub.details.append((row, details))
 
@@ -169,14 +169,15 @@ def _blank_beside_messages(connection: sa.Connection, user: StoredUser, scrub: S
     rewrites = [(tables.thread_messages.c.details, row, details) for row, details in scrub.details]
     rewrites += [(tables.card_events.c.text, row, text) for row, text in scrub.wordings]
     for row in blanking.titles(connection, user, scrub.transcript_pk):
-        rewrites.append((tables.transcripts.c.title, row, scrub.blanker_for(row.pk, None).data(row.title)))
+        rewrites.append((tables.transcripts.c.title, row, scrub.blanker_for(row.pk, None, "user").data(row.title)))
     touched = {message.transcript_pk for message, _ in scrub.messages}
     changed = False
     for thread in blanking.all_threads(connection, user, scrub.transcript_pk):
         rewrites.append((tables.threads.c.state, thread, scrub.for_state.data(thread.state)))
         if scrub.hashes and (thread.transcript_pk in touched or thread.finish_at):  # a live one may have recalled it
             replies.remember_hashes(connection, user, thread, scrub.hashes)
-        if thread.transcript_pk in touched or scrub.blanker_for(thread.transcript_pk, None).spans(thread.summary):
+        in_summary = scrub.blanker_for(thread.transcript_pk, None, "assistant")
+        if thread.transcript_pk in touched or in_summary.spans(thread.summary):
             blanking.drop_summary(connection, thread)
             changed = True
     for column, row, after in rewrites:

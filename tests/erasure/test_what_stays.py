@@ -110,3 +110,54 @@ def test_a_persons_deletion_reaches_later_replies_but_not_later_system_or_tool_m
     *applications, reply = memory.get_thread("ana", "t").messages[1:]
     assert ["AB123456" in str(message) for message in applications] == [True] * 3
     assert "AB123456" not in reply["content"]
+
+
+@pytest.mark.parametrize("merged", [FULL, "Takes sertraline.", "Is on medication for depression."])
+def test_a_card_outlives_a_conversation_that_repeated_it_at_the_very_same_time(llm, memory, merged):
+    card = memory.add_memory("ana", "Takes sertraline.", reconcile=True)
+    history = memory.memory_history(card.id).items
+    llm.replies = [facts(fact(DOSE, merged, repeats=["1"]))]
+    tell(memory, DOSE, card.valid_from, transcript_id="chat")
+    assert memory.get_memory(card.id).sources
+    memory.delete_transcript("ana", "chat")
+    assert (memory.get_memory(card.id), memory.memory_history(card.id).items) == (card, history)
+    assert "depression" not in everything(memory)
+
+
+def test_of_conversations_with_one_time_the_deleted_one_loses_its_own_history_entry(llm, memory):
+    said = {"first": "I take sertraline", "second": "I take sertraline daily", "third": DOSE}
+    llm.replies = [
+        facts(fact(said["first"], "Takes sertraline.")),
+        facts(fact(said["second"], "Takes sertraline daily.", repeats=["1"])),
+        facts(fact(DOSE, FULL, repeats=["1"])),
+    ]
+    for name, text in said.items():
+        tell(memory, text, JANUARY, transcript_id=name)
+    memory.delete_transcript("ana", "third")
+    history = memory.memory_history(card_about(memory, "sertraline").id).items
+    assert sorted(entry.text for entry in history) == ["Takes sertraline daily.", "Takes sertraline."]
+
+
+@pytest.mark.parametrize("deletes_other_first", [False, True])
+def test_a_person_cannot_blank_tools_by_editing_a_card_first(llm, server, memory, deletes_other_first):
+    llm.replies = [LOCKER, facts(fact("My locker is ZQ7731", "Locker is ZQ7731.", repeats=["1"]))]
+    tell(memory, "My locker is ZQ7731", JANUARY, transcript_id="other")
+    memory.append_messages("ana", "t", [user("My locker is ZQ7731"), *tool_use("Refund AB123456 refused. ZQ7731")])
+    memory.finish_thread("ana", "t")
+    person, card = server.client_for("ana"), card_about(memory, "ZQ7731")
+    person.patch(f"/memories/{card.id}", json={"text": "Refund AB123456 refused."}).raise_for_status()
+    if deletes_other_first:
+        person.delete("/transcripts/other").raise_for_status()
+    person.delete(f"/memories/{card.id}").raise_for_status()
+    _, call, result = memory.get_thread("ana", "t").messages
+    assert result["content"] == "Refund AB123456 refused. ██████"
+    assert "Refund AB123456 refused. ██████" in call["tool_calls"][0]["function"]["arguments"]
+
+
+def test_a_new_system_message_in_a_repost_loses_the_erased_fact_but_not_its_lone_words(llm, memory):
+    llm.replies, history = [facts(fact("I live in London", "Lives in London."))], [user("I live in London")]
+    tell(memory, history, transcript_id="chat")
+    memory.delete_memory(card_about(memory, "London").id)
+    system = {"role": "system", "content": "The London office is closed. Known facts: lives in London."}
+    tell(memory, [*history, system], transcript_id="chat")
+    assert said(memory)[1] == "The London office is closed. Known facts: █████ in ██████."
