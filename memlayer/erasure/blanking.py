@@ -1,5 +1,6 @@
 """Overwrite words in stored messages, and in all that was derived from them."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from memlayer.storage.tables import (
     jobs,
     messages,
     passages,
+    sources,
     thread_messages,
     threads,
     transcripts,
@@ -43,7 +45,7 @@ def blank_messages(connection: sa.Connection, user: StoredUser, found: Iterable[
 
 def all_messages(connection: sa.Connection, user: StoredUser, transcript_pk: int | None = None) -> Iterator[Record]:
     own = messages.c.pk, messages.c.transcript_pk, messages.c.position, messages.c.role, messages.c.content
-    query = sa.select(*own, transcripts.c.id.label("transcript_id")).join(transcripts)
+    query = sa.select(*own, messages.c.tokens, transcripts.c.id.label("transcript_id")).join(transcripts)
     if transcript_pk is None:
         chosen = messages.c.user_pk == user.pk
     else:
@@ -104,9 +106,11 @@ def drop_mentions(connection: sa.Connection, user: StoredUser, card_ids: Collect
     for card_id in card_ids:
         naming = card_events.c.card_pk.in_(own_cards) & (card_events.c.other_card_id == card_id)
         connection.execute(card_events.update().where(naming).values(other_card_id=None))
-    for job in _in_batches(
-        connection, sa.select(jobs.c.pk, jobs.c.changes).where(jobs.c.user_pk == user.pk), jobs.c.pk
-    ):
+    query = sa.select(jobs.c.pk, jobs.c.changes).where(jobs.c.user_pk == user.pk)
+    if len(card_ids) == 1:  # as is usual, and then only the records that name it need be parsed
+        (card_id,) = card_ids
+        query = query.where(sa.cast(jobs.c.changes, sa.Text).contains(json.dumps(card_id), autoescape=True))
+    for job in _in_batches(connection, query, jobs.c.pk):
         kept = [change for change in job.changes if change["card_id"] not in card_ids or change["action"] == "delete"]
         if kept != job.changes:
             rewrite(connection, jobs, job, changes=kept)
@@ -116,6 +120,18 @@ def earlier_wordings(connection: sa.Connection, user: StoredUser) -> Sequence[Re
     """The history entries whose text is not their card's present one."""
     query = sa.select(card_events.c.pk, card_events.c.card_pk, card_events.c.text).join(cards)
     return connection.execute(query.where(cards.c.user_pk == user.pk, card_events.c.text != cards.c.text)).all()
+
+
+def card_texts(connection: sa.Connection, user: StoredUser) -> dict[int, str]:
+    """By each card's key. Far quicker than reading whole cards."""
+    query = sa.select(cards.c.pk, cards.c.text).where(cards.c.user_pk == user.pk)
+    return dict(connection.execute(query).all())
+
+
+def quotes_of(connection: sa.Connection, message: Record) -> Sequence[Record]:
+    """The spans that cards quote, of a message that was read through its user."""
+    query = sa.select(sources.c.card_pk, sources.c.start, sources.c.stop).where(sources.c.message_pk == message.pk)
+    return connection.execute(query).all()
 
 
 def first_positions(connection: sa.Connection, user: StoredUser, message_pks: Collection[int]) -> dict[int, int]:

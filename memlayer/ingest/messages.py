@@ -147,13 +147,14 @@ def _transcript(connection: sa.Connection, user: StoredUser, request: IngestRequ
 
 
 def _set_title(connection: sa.Connection, user: StoredUser, transcript_pk: int, title: str, is_new: bool) -> None:
-    """Once the title or the opening message has been erased, a title that is sent may hold the erased words."""
+    """Once the title or the opening message is erased or expired, a title that is sent may hold those words."""
     if not is_new:
         stored = [row.title for row in blanking.titles(connection, user, transcript_pk)]
         if title in stored or spans.BLANK in "".join(stored):
             return
-        opening = next(blanking.all_messages(connection, user, transcript_pk)).content
-        if set("".join(opening.split())) == {spans.BLANK}:
+        opening = next(blanking.all_messages(connection, user, transcript_pk))
+        has_expired = not opening.tokens  # retention leaves a message only what cards quote
+        if has_expired or set("".join(opening.content.split())) == {spans.BLANK}:
             return
     transcripts.update(connection, user, transcript_pk, title=title)
 

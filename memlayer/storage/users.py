@@ -78,14 +78,10 @@ def bump(
     cards: bool = False,
     messages: bool = False,
     erasure: bool = False,
-    traces: set[bytes] | None = None,
     tokens: int = 0,
 ) -> int:
-    """Note a change, so that caches and the index follow. Gives the revision to put on the changed rows.
-
-    After an erasure SQLite's file is rewritten, unless `traces` of the erased bytes are given and it holds none.
-    """
-    _add_tasks(connection, user, erasure, traces)
+    """Note a change, so that caches and the index follow. Gives the revision to put on the changed rows."""
+    _add_tasks(connection, user, erasure)
     return int(connection.execute(_bumping(cards, messages, erasure), {"user": user.pk, "tokens": tokens}).scalar_one())
 
 
@@ -107,10 +103,10 @@ def delete(connection: sa.Connection, user: StoredUser) -> None:
     _add_tasks(connection, user, erasure=True)
 
 
-def _add_tasks(connection: sa.Connection, user: StoredUser, erasure: bool, traces: set[bytes] | None = None) -> None:
+def _add_tasks(connection: sa.Connection, user: StoredUser, erasure: bool) -> None:
     outbox.add(connection, "unindex" if erasure else "index", user.pk, user.uid)
     if erasure:
-        outbox.add_compaction(connection, user.pk, traces)
+        outbox.add(connection, "compact", user.pk, "")
 
 
 def _one(

@@ -146,3 +146,13 @@ def test_a_title_goes_with_the_last_of_its_conversations_text(memory):
     tell(memory, [old, user("I am back.")], transcript_id="continued", title="Trip", extract=False)
     apply_retention()
     assert [transcript.title for transcript in memory.list_transcripts("ana").items] == ["Trip", None]
+
+
+def test_a_repost_does_not_bring_back_a_title_that_went_with_the_text(llm, memory):
+    llm.replies, chat = [FOUND], {"transcript_id": "chat", "title": "Biopsy results"}
+    tell(memory, SAID, JANUARY, **chat)
+    apply_retention()
+    assert quotes(memory)
+    for messages in ([user(SAID)], [user(SAID), user("I am back.")]):
+        tell(memory, messages, **chat)
+        assert memory.get_transcript("ana", "chat").title is None
