@@ -22,7 +22,7 @@ from memlayer.schema.scope import Scope, TenantScope
 from memlayer.storage import cards, transcripts, users
 from memlayer.storage.cards import StoredCard
 from memlayer.storage.store import Store
-from memlayer.storage.tables import Record
+from memlayer.storage.tables import Record, messages
 from memlayer.storage.users import StoredUser
 from memlayer.text.spans import BLANK, blank, sentences
 
@@ -96,23 +96,22 @@ def _plan_for_cards(
     connection: sa.Connection, user: StoredUser, deleted: Sequence[StoredCard], access: Access
 ) -> _Plan:
     gone = {card.pk for card in deleted}
-    surviving = [card for card in cards.where(connection, user) if card.pk not in gone]
+    surviving = {pk: text for pk, text in blanking.card_texts(connection, user).items() if pk not in gone}
     return _Plan(user, deleted, scrubbing.find_facts(connection, user, deleted, surviving, access))
 
 
 def _plan_for_transcript(connection: sa.Connection, user: StoredUser, transcript: Record, access: Access) -> _Plan:
-    orphans, survivors, surviving = [], [], []
+    orphans, survivors, surviving = [], [], blanking.card_texts(connection, user)
     added = history.changed_by(connection, user, transcript.pk, "add")
-    for card in cards.where(connection, user):
-        if all(source.transcript_id != transcript.id for source in card.sources):
-            surviving.append(card)
-            continue
+    its_messages = sa.select(messages.c.pk).where(transcripts.in_transcript(user, transcript.pk))
+    for card in cards.where(connection, user, cards.citing(its_messages)):
         survivor = history.survivor(connection, card, transcript.id, card.id in added)
         if survivor:
             survivors.append(survivor)
-            surviving.append(survivor.after)
+            surviving[card.pk] = survivor.after.text
         else:
             orphans.append(card)
+            del surviving[card.pk]
     # The wording that a card loses is erased like a card of its own.
     lost = [replace(one.before, sources=one.lost_sources) for one in survivors if one.is_reworded]
     scrub = scrubbing.find_facts(connection, user, orphans + lost, surviving, access, transcript.pk)

@@ -44,11 +44,12 @@ class _Wording:
         ordered = [word.stem for word in found if word.stem]
         self.stems, self.last, self.first = frozenset(ordered), ordered[-1], folded(found[0].text)
         self.is_statement = len(found) > 1  # and not a bare answer, such as "London"
+        self.least = min(2, len(self.stems))  # of its words, in any restatement
         self._beginnings = [stem[: max(3, len(stem) - 1)] for stem in self.stems]
 
     def may_be_in(self, folded_text: str) -> bool:
         """Finding words is the slow part, and this rules out most texts."""
-        return sum(start in folded_text for start in self._beginnings) >= min(2, len(self.stems))
+        return sum(map(folded_text.__contains__, self._beginnings)) >= self.least
 
 
 class Echoes:
@@ -80,7 +81,7 @@ class Echoes:
         for sentence in SENTENCE.finditer(text):
             plain, at = folded(sentence[0]), sentence.start()
             for wording in possible:
-                if wording.may_be_in(plain):
+                if wording.may_be_in(plain) and len(stems(sentence[0]) & wording.stems) >= wording.least:
                     spans += [(at + word.start, at + word.stop) for word in self._restating(sentence[0], wording)]
         return spans
 
@@ -95,7 +96,7 @@ class Echoes:
         for match in RUN.finditer(shape):
             run = [word for word in found[match.start() : match.end()] if word.stem]
             held = {word.stem for word in run}
-            if not _restates(sentence, run, wording):
+            if len(held) < wording.least or not _restates(sentence, run, wording):
                 continue
             if held == wording.stems or not any(held < kept for kept in self._surviving):
                 remembered = set().union(*(kept for kept in self._surviving if kept <= held))

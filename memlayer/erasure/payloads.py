@@ -31,7 +31,7 @@ class Blanker:
     def spans(self, text: str) -> list[Span]:
         """A tool's result is often JSON, which may spell any character as an escape."""
         found = self.in_text(text)
-        if not re.search(r"\\[unrt]", text):
+        if "\\" not in text or not re.search(r"\\[unrt]", text):
             return found
         units = list(ESCAPE.finditer(text))
         plain = "".join(_unescaped(unit[0]) for unit in units)

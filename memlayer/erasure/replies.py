@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from memlayer.erasure.blanking import card_texts
 from memlayer.erasure.echoes import Echoes, Wordings
 from memlayer.erasure.identifiers import identifiers_in
 from memlayer.erasure.payloads import Blanker
 from memlayer.schema.fields import Access
 from memlayer.schema.threads import ThreadMessage
-from memlayer.storage import cards, threads
+from memlayer.storage import threads
 from memlayer.storage.tables import Record
 from memlayer.storage.users import StoredUser
 from memlayer.text.spans import Span, blank
@@ -58,7 +59,7 @@ def without_deleted_facts(
         repeated = [wording for _, wording in _repeats(user, some, text)]
         if not repeated:
             return []
-        echoes = Echoes([Wordings(repeated, [])], [card.text for card in cards.where(connection, user)])
+        echoes = Echoes([Wordings(repeated, [])], list(card_texts(connection, user).values()))
         return echoes.elsewhere(text) + echoes.codes(text)
 
     kept = []

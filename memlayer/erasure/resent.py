@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 import sqlalchemy as sa
 
+from memlayer.erasure.blanking import card_texts
 from memlayer.erasure.echoes import Echoes, Wordings
 from memlayer.erasure.payloads import Blanker
 from memlayer.schema.messages import SYSTEM_ROLES, Message
-from memlayer.storage import cards, transcripts
+from memlayer.storage import transcripts
 from memlayer.storage.tables import messages
 from memlayer.storage.users import StoredUser
 from memlayer.text.secrets import find_secrets
@@ -41,7 +42,7 @@ def without_erased(
     passages = [passage for passage in passages if passage.strip(BLANK)]
     if not passages and not deleted:
         return list(new)
-    surviving = [card.text for card in cards.where(connection, user)]
+    surviving = list(card_texts(connection, user).values())
     erased = Echoes([Wordings(passages, [])], surviving)
     of_deleted = Echoes([Wordings([], deleted)], surviving)
     blanked = []

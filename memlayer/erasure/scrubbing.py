@@ -4,7 +4,7 @@ Finding only reads, so it can be shown as a dry run, and need not hold up writer
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from memlayer.schema.access import PERSON_ROLES
 from memlayer.schema.fields import Access
 from memlayer.schema.messages import SYSTEM_ROLES
 from memlayer.storage import tables
-from memlayer.storage.cards import StoredCard, StoredSource
+from memlayer.storage.cards import StoredCard
 from memlayer.storage.tables import Record
 from memlayer.storage.users import StoredUser
 from memlayer.text.spans import BLANK, Span, blank
@@ -50,21 +50,21 @@ def find_facts(
     connection: sa.Connection,
     user: StoredUser,
     deleted: Sequence[StoredCard],
-    surviving: Sequence[StoredCard],
+    surviving: Mapping[int, str],
     access: Access,
     skipped_transcript_pk: int | None = None,
 ) -> Scrub:
-    """The passages that stated the deleted cards, and their echoes.
+    """The passages that stated the deleted cards, and their echoes. `surviving` has the other cards' texts, by key.
 
     A person can write any card, so theirs reach no system message or state. They reach tools only in the conversations
     that stated the cards, and only with what was learned there.
     """
     earlier = blanking.earlier_wordings(connection, user)
-    facts, remembered = [_wordings(card, earlier) for card in deleted], [card.text for card in surviving]
+    facts, remembered = [_wordings(card, earlier) for card in deleted], list(surviving.values())
     echoes = in_tools = Echoes(facts, remembered)
     if access == "person":
         in_tools = Echoes([_as_learned(connection, card) for card in deleted], remembered)
-    stated, kept = _by_message(deleted), _by_message(surviving)
+    stated = _by_message(deleted)
     begins = blanking.first_positions(connection, user, stated)
 
     def blanker_for(transcript_pk: int, position: int | None, role: str) -> Blanker:
@@ -86,9 +86,14 @@ def find_facts(
         if message.transcript_pk == skipped_transcript_pk:
             continue
         spans = blanker_for(message.transcript_pk, message.position, message.role).spans(message.content)
-        spans += [(source.start, source.stop) for source, _ in stated.get(message.pk, [])]
-        if spans and message.pk in kept:
-            spans = _sparing(message.content, spans, kept[message.pk]) + echoes.codes(message.content)
+        spans += stated.get(message.pk, [])
+        if not spans:
+            continue
+        kept = [quote for quote in blanking.quotes_of(connection, message) if quote.card_pk in surviving]
+        for quote in kept:
+            spans = _sparing(message.content, spans, quote, surviving[quote.card_pk])
+        if kept:
+            spans += echoes.codes(message.content)
         if spans:
             scrub.messages.append(BlankedMessage(message, spans))
     gone = {card.pk for card in deleted}
@@ -134,24 +139,21 @@ def _as_learned(connection: sa.Connection, card: StoredCard) -> Wordings:
     return Wordings(history.learned_wordings(connection, card), [source.quote for source in card.sources])
 
 
-def _by_message(some: Iterable[StoredCard]) -> dict[int, list[tuple[StoredSource, str]]]:
-    """Each source with its card's text."""
+def _by_message(some: Iterable[StoredCard]) -> dict[int, list[Span]]:
     cited = defaultdict(list)
     for card in some:
         for source in card.sources:
-            cited[source.message_pk].append((source, card.text))
+            cited[source.message_pk].append((source.start, source.stop))
     return cited
 
 
-def _sparing(content: str, spans: list[Span], quotes: Collection[tuple[StoredSource, str]]) -> list[Span]:
+def _sparing(content: str, spans: list[Span], quote: Record, card_text: str) -> list[Span]:
     """One sentence can source two cards. The survivor's quote loses only the words that are not its own."""
-    for source, text in quotes:
-        own, at = stems(text), source.start
-        others = [word for word in words(content[at : source.stop]) if word.stem and word.stem not in own]
-        allowed = [(0, at), *((at + word.start, at + word.stop) for word in others), (source.stop, len(content))]
-        overlaps = [(max(start, first), min(stop, last)) for start, stop in spans for first, last in allowed]
-        spans = [(start, stop) for start, stop in overlaps if start < stop]
-    return spans
+    own, at = stems(card_text), quote.start
+    others = [word for word in words(content[at : quote.stop]) if word.stem and word.stem not in own]
+    allowed = [(0, at), *((at + word.start, at + word.stop) for word in others), (quote.stop, len(content))]
+    overlaps = [(max(start, first), min(stop, last)) for start, stop in spans for first, last in allowed]
+    return [(start, stop) for start, stop in overlaps if start < stop]
 
 
 def _find_in_details(connection: sa.Connection, user: StoredUser, scrub: Scrub) -> None:

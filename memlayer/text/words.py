@@ -12,6 +12,7 @@ WORD = re.compile(
     r"(?P<pairs>[\u3400-\u9fff\uac00-\ud7af]+)|(?P<fours>[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+)"
     rf"|(?P<grammar>[\u3040-\u309f]+)|[\u30a0-\u30ff]+|(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+"
 )
+ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 STRETCH = {"pairs": 2, "fours": 4}
 IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 # Beside English's stop words, and any word of one or two small letters.
@@ -42,6 +43,8 @@ def words(text: str) -> list[Word]:
 
 
 def stems(text: str) -> frozenset[str]:
+    if text.isascii():  # the same, several times faster
+        return frozenset(filter(None, map(stem, ASCII_WORD.findall(text))))
     return frozenset(word.stem for word in words(text) if word.stem)
 
 

@@ -9,6 +9,7 @@ from memlayer.erasure import scrubbing
 from memlayer.ingest.exchanges import newest_exchange, store_exchange
 from memlayer.schema.messages import Message
 from memlayer.schema.scope import Scope
+from memlayer.storage import cards
 from tests.erasure.test_erasure import LOCKER, everything, said
 from tests.support.fake_llm import fact, facts
 from tests.support.helpers import JANUARY, JUNE, SEPTEMBER, assistant, card_about, eventually, post, tell, texts, user
@@ -180,3 +181,11 @@ def test_what_was_deleted_stays_out_of_a_chat_through_the_proxy(llm, server, api
     api.delete(f"/transcripts/{card['sources'][0]['transcript_id']}", params=ana).raise_for_status()
     turn(*chat, user("No"), reply="Goodbye.")
     assert "ZQ7731" not in api.get("/memories/export", params=ana).text
+
+
+def test_deleting_a_card_reads_no_other_card_whole(memory, monkeypatch):
+    gone, *_ = [memory.add_memory("ana", text) for text in ("Keeps bees.", "Plays the oboe.", "Lives in Oslo.")]
+    read, where = [], cards.where
+    monkeypatch.setattr(cards, "where", lambda *given: read.extend(where(*given)) or where(*given))
+    memory.delete_memory(gone.id)
+    assert [card.text for card in read if card.id != gone.id] == []
