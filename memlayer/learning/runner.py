@@ -40,6 +40,7 @@ def run_next(learner: Learner, user_pk: int | None = None, short_only: bool = Fa
     if user and claim:
         began = time.monotonic()
         _attempt(learner, user, claim)
+        learner.store.job_watchers.notify(claim.id)
         if time.monotonic() - began > LARGE_JOB_SECONDS:
             release_freed_memory()
     return True

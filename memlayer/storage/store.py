@@ -11,6 +11,7 @@ from memlayer.schema.settings import Settings
 from memlayer.storage import schema, users
 from memlayer.storage.database import Database
 from memlayer.storage.users import StoredUser
+from memlayer.storage.watching import JobWatchers
 
 
 class Store(Database):
@@ -18,6 +19,7 @@ class Store(Database):
         super().__init__(settings)
         schema.migrate(self)
         self.job_queued = threading.Event()  # wakes this process's worker; it polls for other processes' jobs
+        self.job_watchers = JobWatchers()
 
     def user(self, scope: Scope) -> StoredUser | None:
         with self.read() as connection:

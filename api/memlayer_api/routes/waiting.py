@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Response
@@ -27,9 +29,13 @@ async def receipt(call: Call, job: Job, wait: bool, response: Response) -> Recei
 
 async def _ended(call: Call, job: Job) -> Job:
     """Waits without holding a thread, so that waiting callers cannot crowd out recalls."""
-    deadline, pause = time.monotonic() + WAIT_SECONDS, 0.01
-    while not job.ended and time.monotonic() < deadline:
-        pause = min(pause * 1.3, 0.25)
-        await asyncio.sleep(pause)
-        job = await run_in_threadpool(get_job, call.runtime.store, call.tenant_scope(job.user_id), job.id)
+    store, scope = call.runtime.store, call.tenant_scope(job.user_id)
+    deadline, pause, attempted = time.monotonic() + WAIT_SECONDS, 0.01, asyncio.Event()
+    with store.job_watchers.watching(job.id, partial(asyncio.get_running_loop().call_soon_threadsafe, attempted.set)):
+        while not job.ended and time.monotonic() < deadline:
+            pause = min(pause * 1.3, 0.25)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(attempted.wait(), pause)
+            attempted.clear()
+            job = await run_in_threadpool(get_job, store, scope, job.id)
     return job
