@@ -1,5 +1,6 @@
 """What a route knows of its request, and the base of every body."""
 
+import functools
 import inspect
 import re
 from collections.abc import Callable, Collection, Coroutine
@@ -10,6 +11,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+from starlette.concurrency import run_in_threadpool
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from memlayer.admin.access import Caller
@@ -70,6 +72,11 @@ def _checked_id(user_id: Id) -> str:
 
 
 class CallRoute(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        if not inspect.iscoroutinefunction(endpoint):
+            endpoint = _on_a_thread(endpoint)
+        super().__init__(path, endpoint, **options)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
         body_alone = self.body_field is not None and not self.dependant.query_params
@@ -80,6 +87,16 @@ class CallRoute(APIRoute):
             return await handler(Call(request.scope, request.receive))
 
         return with_call
+
+
+def _on_a_thread(endpoint: Callable[..., Any]) -> Callable[..., Any]:
+    """Left to FastAPI, a plain function's answer would make a second trip to a thread, to be checked."""
+
+    @functools.wraps(endpoint)
+    async def awaited(**arguments: Any) -> Any:
+        return await run_in_threadpool(endpoint, **arguments)
+
+    return awaited
 
 
 def _refuse_query_fields(request: Request) -> None:

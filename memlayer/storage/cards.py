@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -23,6 +24,8 @@ from memlayer.text.spans import blank
 from memlayer.text.words import stems, words
 
 NO_SUCH_CARD = "No such card. List the user's cards to see their ids."
+SHOWN_FIELDS = (*CardFields.model_fields, "edited")
+_shown_values = attrgetter(*SHOWN_FIELDS)
 
 
 class StoredSource(NamedTuple):
@@ -92,7 +95,7 @@ class StoredCard:
     def shown(self, user: StoredUser) -> dict[str, Any]:
         """The fields of the public `Card`."""
         quotes = [{"transcript_id": s.transcript_id, "index": s.position, "quote": self.quote(s)} for s in self.sources]
-        own = {name: getattr(self, name) for name in (*CardFields.model_fields, "edited")}
+        own = dict(zip(SHOWN_FIELDS, _shown_values(self), strict=True))
         return own | {"user_id": user.user_id, "status": self.status(clock.now()), "sources": quotes}
 
 
@@ -158,7 +161,7 @@ def changed_since(connection: sa.Connection, user: StoredUser, version: int) -> 
 def listing(connection: sa.Connection, user: StoredUser, request: ListCardsRequest) -> list[StoredCard]:
     """One card more than the page holds, if another page follows."""
     wanted = request.filter or NO_FILTER
-    query = sa.select(cards.c.pk, cards.c.text, cards.c.metadata).where(
+    query = sa.select(cards.c.pk).where(
         cards.c.user_pk == user.pk,
         has_status(request.status),
         filtering.in_namespace(cards, request.namespace),
@@ -173,7 +176,11 @@ def listing(connection: sa.Connection, user: StoredUser, request: ListCardsReque
         return wanted.accepts_metadata(row.metadata) and filtering.holds_words(row.text, request.q)
 
     query = paging.newest_first(query, cards.c.pk, request.cursor)
-    chosen = filtering.first_matches(connection, query, request.limit + 1, matches)
+    if request.q or wanted.metadata:
+        query = query.add_columns(cards.c.text, cards.c.metadata)
+        chosen = filtering.first_matches(connection, query, request.limit + 1, matches)
+    else:
+        chosen = list(connection.scalars(query.limit(request.limit + 1)))
     return where(connection, user, cards.c.pk.in_(chosen))[::-1]
 
 

@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from fastapi import Query, Response
+from fastapi import Query
 from pydantic import Field
-from starlette.concurrency import run_in_threadpool
 
 from memlayer.retrieval.profile import profile
 from memlayer.retrieval.recall import recall
@@ -32,14 +31,11 @@ class ProfileQuery(Input):
     max_tokens: int = Field(PROFILE_TOKENS, ge=0, le=limits.TOKEN_BUDGET, description="The most for `context`.")
 
 
-@router.post("/recall", response_model=Recall)
-async def recall_cards(call: Call, body: RecallBody) -> Response:
+@router.post("/recall")
+def recall_cards(call: Call, body: RecallBody) -> Recall:
     """The cards that bear on a request. An impersonal request gets only the standing ones."""
     scope = call.user(body.user_id)
-    request = body.to(RecallRequest, scope)
-    recalled = await run_in_threadpool(recall, call.runtime.store, call.runtime.index, scope, request)
-    # Left to FastAPI, the answer would be checked again on a second trip to a thread.
-    return Response(recalled.model_dump_json(), media_type="application/json")
+    return recall(call.runtime.store, call.runtime.index, scope, body.to(RecallRequest, scope))
 
 
 @router.get("/profile")
