@@ -34,8 +34,10 @@ JOBS = sa.select(jobs, users.c.user_id, transcripts.c.id.label("transcript_id"))
 # The sum keeps SQLite from choosing the index of all the user's jobs over the transcript's own.
 _in_transcript = (jobs.c.transcript_pk == TRANSCRIPT) & (jobs.c.user_pk + 0 == USER)
 OF_TRANSCRIPT = JOBS.where(_in_transcript).order_by(jobs.c.pk)
-LATEST = JOBS.where(_in_transcript).order_by(jobs.c.pk.desc()).limit(1)
-LATEST_EXTRACTING = LATEST.where(jobs.c.extracts)
+# Found by key first, or PostgreSQL would join and sort all the transcript's jobs.
+_last_pk = sa.select(sa.func.max(jobs.c.pk)).where(_in_transcript).correlate(None)
+LATEST = JOBS.where(jobs.c.pk == _last_pk.scalar_subquery())
+LATEST_EXTRACTING = JOBS.where(jobs.c.pk == _last_pk.where(jobs.c.extracts).scalar_subquery())
 
 
 @dataclass(frozen=True, slots=True)
