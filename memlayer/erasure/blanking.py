@@ -31,9 +31,11 @@ ROWS_AT_ONCE = 500
 WITHHELD = ": (the rest was erased, as it may have quoted deleted words)."
 
 
-def blank_messages(connection: sa.Connection, user: StoredUser, found: Iterable[tuple[Record, Sequence[Span]]]) -> int:
+def blank_messages(
+    connection: sa.Connection, user: StoredUser, found: Iterable[tuple[Record, Sequence[Span]]], traces: set[bytes]
+) -> int:
     """Blank spans of messages. Quotes are spans of the message, so they follow. Gives the new revision."""
-    revision = users.bump(connection, user, cards=True, messages=True, erasure=True)
+    revision = users.bump(connection, user, cards=True, messages=True, erasure=True, traces=traces)
     for message, spans in found:
         rewrite(connection, messages, message, content=blank(message.content, spans))
         first, last = min(start for start, _ in spans), max(stop for _, stop in spans)

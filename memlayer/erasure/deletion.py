@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 
-from memlayer.erasure import blanking, history, scrubbing, tombstones
+from memlayer.erasure import blanking, history, scrubbing, tombstones, traces
 from memlayer.erasure.history import Survivor
 from memlayer.erasure.namespaces import erase_namespace
 from memlayer.erasure.scrubbing import BlankedMessage, Scrub
@@ -115,6 +115,7 @@ def _plan_for_transcript(connection: sa.Connection, user: StoredUser, transcript
     # The wording that a card loses is erased like a card of its own.
     lost = [replace(one.before, sources=one.lost_sources) for one in survivors if one.is_reworded]
     scrub = scrubbing.find_facts(connection, user, orphans + lost, surviving, access, transcript.pk)
+    scrub.traces |= traces.of_transcript(connection, user, transcript.pk)
     return _Plan(user, orphans, scrub, transcript, survivors)
 
 

@@ -3,6 +3,7 @@
 Finding only reads, so it can be shown as a dry run, and need not hold up writers.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from memlayer.erasure import blanking, history, replies
+from memlayer.erasure import blanking, history, replies, traces
 from memlayer.erasure.echoes import Echoes, Wordings
 from memlayer.erasure.identifiers import secret_pattern
 from memlayer.erasure.payloads import Blanker, find_nothing
@@ -43,6 +44,7 @@ class Scrub:
     messages: list[BlankedMessage] = field(default_factory=list)
     details: list[tuple[Record, Any]] = field(default_factory=list)
     wordings: list[tuple[Record, str]] = field(default_factory=list)  # in other cards' histories
+    traces: set[bytes] = field(default_factory=set)
     hashes: list[replies.FactHash] = field(default_factory=list)
 
 
@@ -80,6 +82,7 @@ def find_facts(
     scrub = Scrub(blanker_for, LEFT_ALONE, hashes=replies.hashes_of(user, facts, access))
     if access == "agent":
         scrub.for_state = Blanker(echoes.elsewhere, echoes.identifiers)
+    scrub.traces = traces.of_facts(facts, deleted, echoes)
     if not deleted:
         return scrub
     for message in blanking.all_messages(connection, user):
@@ -121,13 +124,13 @@ def scrub_echoes(connection: sa.Connection, user: StoredUser, transcript_pk: int
     _find_in_details(connection, user, scrub)
     changed = _blank_beside_messages(connection, user, scrub)
     if changed or scrub.messages:
-        blanking.blank_messages(connection, user, scrub.messages)
+        _blank_messages(connection, user, scrub)
 
 
 def apply(connection: sa.Connection, user: StoredUser, scrub: Scrub) -> int:
     """For a user whose row is locked, and whose cards and messages are as they were found. Gives the revision."""
     _blank_beside_messages(connection, user, scrub)
-    return blanking.blank_messages(connection, user, scrub.messages)
+    return _blank_messages(connection, user, scrub)
 
 
 def _wordings(card: StoredCard, earlier: Sequence[Record]) -> Wordings:
@@ -166,6 +169,13 @@ def _find_in_details(connection: sa.Connection, user: StoredUser, scrub: Scrub) 
             scrub.details.append((row, details))
 
 
+def _blank_messages(connection: sa.Connection, user: StoredUser, scrub: Scrub) -> int:
+    for message, spans in scrub.messages:
+        scrub.traces |= traces.of_spans(message.content, spans)
+    scrub.traces |= traces.of_vectors(connection, [message.pk for message, _ in scrub.messages])
+    return blanking.blank_messages(connection, user, scrub.messages, scrub.traces)
+
+
 def _blank_beside_messages(connection: sa.Connection, user: StoredUser, scrub: Scrub) -> bool:
     """Tool calls, earlier wordings, titles, state and summaries. True if any was changed."""
     rewrites = [(tables.thread_messages.c.details, row, details) for row, details in scrub.details]
@@ -181,9 +191,14 @@ def _blank_beside_messages(connection: sa.Connection, user: StoredUser, scrub: S
         in_summary = scrub.blanker_for(thread.transcript_pk, None, "assistant")
         if thread.transcript_pk in touched or in_summary.spans(thread.summary):
             blanking.drop_summary(connection, thread)
+            scrub.traces |= traces.pieces(thread.summary)
             changed = True
     for column, row, after in rewrites:
-        if after != getattr(row, column.name):
+        before = getattr(row, column.name)
+        if after != before:
             blanking.rewrite(connection, column.table, row, **{column.name: after})
+            if not isinstance(before, str):
+                before = json.dumps(before)
+            scrub.traces |= traces.pieces(before)
             changed = True
     return changed

@@ -78,10 +78,14 @@ def bump(
     cards: bool = False,
     messages: bool = False,
     erasure: bool = False,
+    traces: set[bytes] | None = None,
     tokens: int = 0,
 ) -> int:
-    """Note a change, so that caches and the index follow. Gives the revision to put on the changed rows."""
-    _add_tasks(connection, user, erasure)
+    """Note a change, so that caches and the index follow. Gives the revision to put on the changed rows.
+
+    After an erasure SQLite's file is rewritten, unless `traces` of the erased bytes are given and it holds none.
+    """
+    _add_tasks(connection, user, erasure, traces)
     return int(connection.execute(_bumping(cards, messages, erasure), {"user": user.pk, "tokens": tokens}).scalar_one())
 
 
@@ -103,10 +107,10 @@ def delete(connection: sa.Connection, user: StoredUser) -> None:
     _add_tasks(connection, user, erasure=True)
 
 
-def _add_tasks(connection: sa.Connection, user: StoredUser, erasure: bool) -> None:
+def _add_tasks(connection: sa.Connection, user: StoredUser, erasure: bool, traces: set[bytes] | None = None) -> None:
     outbox.add(connection, "unindex" if erasure else "index", user.pk, user.uid)
     if erasure:
-        outbox.add(connection, "compact", user.pk, "")
+        outbox.add_compaction(connection, user.pk, traces)
 
 
 def _one(

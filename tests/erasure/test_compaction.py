@@ -1,6 +1,8 @@
 """Erased words leave the bytes of every file, and erased vectors leave Chroma."""
 
 import os
+import random
+import re
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -8,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from memlayer import Memory, upkeep
+from memlayer.erasure import sqlite_file
 from memlayer.erasure.compaction import Compactor
 from memlayer.schema.scope import Scope
 from memlayer.schema.settings import Settings
@@ -100,51 +103,50 @@ def test_vectors_leave_chroma(chroma):
         eventually(lambda: not held(uid))
 
 
-def plant_stale_copy(path):
-    """In a page's unused space, where balancing the tree would leave it."""
-    content = bytearray(path.read_bytes())
-    unused = content.index(b"ZQXVILLE") // 4096 * 4096 + 200
-    content[unused : unused + 30] = b"userI once lived in Wrbton.202"
-    path.write_bytes(content)
+@pytest.fixture
+def rewrites(monkeypatch):
+    counted, vacuum = [], Compactor._vacuum
+    monkeypatch.setattr(Compactor, "_vacuum", lambda compactor: counted.append(vacuum(compactor)))
+    return counted
 
 
-@pytest.mark.parametrize(
-    "erase",
-    [
-        lambda memory: memory.erase("ana", confirm=True),
-        lambda memory: memory.delete_transcript("ana", "chat"),
-        lambda memory: memory.delete_memory(card_about(memory, "Zqxville").id),
-    ],
-    ids=["user", "conversation", "card"],
-)
-def test_stale_copies_of_rows_go_with_no_rewrite_of_the_store(data_dir, erase):
-    def rewrites():
-        with closing(sqlite3.connect(data_dir / "memlayer.db")) as connection:
-            return connection.execute("PRAGMA schema_version").fetchone()  # VACUUM adds one
-
-    with Memory() as memory:
-        tell(memory, CHAT, transcript_id="chat")
-        tell(memory, "I live in Pfmouth.", who="ben")
-    plant_stale_copy(data_dir / "memlayer.db")
-    before = rewrites()
-    with Memory() as memory:
-        erase(memory)
-    assert (holders(data_dir), holders(data_dir, "wrbton"), rewrites()) == ([], [], before)
-    with Memory() as memory:
-        assert card_about(memory, "Pfmouth", who="ben")
-
-
-def test_a_store_with_pages_that_cannot_be_told_apart_is_rewritten_instead(data_dir):
+def test_the_usual_deletion_needs_no_rewrite(data_dir, rewrites):
     with Memory() as memory:
         tell(memory, CHAT)
-    with closing(sqlite3.connect(data_dir / "memlayer.db")) as connection:
-        connection.executescript("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")
-    plant_stale_copy(data_dir / "memlayer.db")
+        tell(memory, CHAT, who="ben", transcript_id="chat")
+        memory.delete_memory(card_about(memory, "Zqxville").id)
+        memory.delete_transcript("ben", "chat")
+    assert (holders(data_dir), rewrites) == ([], [])
+
+
+def test_a_stale_copy_of_a_row_is_found_and_the_store_is_rewritten(data_dir, rewrites):
     with Memory() as memory:
-        memory.erase("ana", confirm=True)
-    assert (holders(data_dir), holders(data_dir, "wrbton")) == ([], [])
-    with closing(sqlite3.connect(data_dir / "memlayer.db")) as connection:
-        assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        tell(memory, CHAT)
+    path = data_dir / "memlayer.db"
+    content = bytearray(path.read_bytes())
+    unused = content.index(b"ZQXVILLE") // 4096 * 4096 + 200  # where balancing the tree would leave it
+    content[unused : unused + 30] = b"userI live in Zqxville.2025-01"
+    path.write_bytes(content)
+    with Memory() as memory:
+        memory.delete_memory(card_about(memory, "Zqxville").id)
+    assert (holders(data_dir), len(rewrites)) == ([], 1)
+
+
+def test_all_that_sqlite_leaves_of_deleted_rows_is_in_the_bytes_that_are_searched(tmp_path):
+    path, chance = tmp_path / "rows.db", random.Random(1)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.executescript("PRAGMA secure_delete=ON; CREATE TABLE rows (pk INTEGER PRIMARY KEY, text)")
+        keys = list(range(6000))
+        for state in ("gone", "gone", "kept"):  # rows that grow and shrink are moved between pages
+            chance.shuffle(keys)
+            rows = [
+                (key, f"<{state} {key}>" * chance.choice([1, 3, 9, 20, 500]))
+                for key in keys[: 6000 if state == "kept" else 5000]
+            ]
+            connection.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?)", rows)
+    left = set(re.findall(rb"<gone \d+>", path.read_bytes()))
+    assert left
+    assert left == set(re.findall(rb"<gone \d+>", b" ".join(sqlite_file.unused_bytes(path))))
 
 
 def test_the_copy_that_a_rewrite_makes_stays_in_the_data_folder(data_dir, tmp_path, monkeypatch):
