@@ -18,7 +18,7 @@ ADDRESS = re.compile(
 )
 LEAST_CHARS = 4
 MOST_SECRETS = 200  # each slows the search, and a dump of keys is blanked by their shape anyway
-NOTHING = "(?!)"
+NOTHING = r"\A(?!)"  # anchored, or it would be tried at every character
 
 
 def identifier_pattern(texts: Collection[str], surviving: Sequence[str], *, unique_only: bool) -> re.Pattern[str]:
