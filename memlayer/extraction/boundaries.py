@@ -9,12 +9,14 @@ from memlayer.arrays import Floats
 
 # The model tags each word alone, and where it wavers it would cut a phrase in two: "Was thinking of driving to."
 ODD_EDGE_COST = 3.0
+ODD_CUT_COST = 2.0  # less between two facts, for people run them together: "sold the van got a bike"
 JOINT = re.compile(
     r"[^\w'’\"“”$£€%&#+/-]|and|but|so|or|because|since|as|though|although|if|while|plus|anyway|btw|lol|haha|tbh"
     r"|what|how|any|please",
     re.IGNORECASE,
 )
 OPENER = re.compile(r"(?:i|we)(?:['’]?(?:m|ve|re|ll|d))?|my|our", re.IGNORECASE)
+SUBJECT = re.compile(r"(?:i|we|he|she)(?:['’]?(?:m|ve|re|ll|d|s))?|(?:it|they)['’]?(?:s|re)", re.IGNORECASE)
 
 
 def fact_runs(words: Sequence[str], begin: Floats, inside: Floats, threshold: float) -> list[range]:
@@ -36,5 +38,6 @@ def _steps(before: str, word: str) -> Floats:
     """The cost of going from each tag (rows) to each (columns) between two words."""
     stop = 0.0 if JOINT.fullmatch(word) or JOINT.fullmatch(before) else ODD_EDGE_COST
     start = 0.0 if JOINT.fullmatch(before) or OPENER.fullmatch(word) else ODD_EDGE_COST
-    from_fact = [stop, stop + start, 0.0]
+    cut = 0.0 if SUBJECT.fullmatch(word) else min(stop + start, ODD_CUT_COST)
+    from_fact = [stop, cut, 0.0]
     return np.array([[0.0, start, np.inf], from_fact, from_fact], np.float32)

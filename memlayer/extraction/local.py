@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from memlayer.extraction.endorsed import endorsed_facts
 from memlayer.extraction.facts import Episode, Extraction, Fact
+from memlayer.extraction.joining import joined
 from memlayer.extraction.mentions import NAME, Mention
 from memlayer.extraction.passing import HEALING_DAYS, end_of, heals_by_itself, last_day_named
 from memlayer.extraction.phrasing import phrase, phrase_verbatim
@@ -24,9 +25,11 @@ from memlayer.text.wrappers import compact
 
 WINDOWS_AT_ONCE = 64  # their outputs are held in memory together
 ENGLISH_SUBJECT = re.compile(r"(?:I|[Mm]y|[Ww]e|[Oo]ur|i'm|im|i am|i have)\b")
+FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|mine|we|us|our)\b", re.IGNORECASE)
+SURE_OF_IMPERSONAL = 0.6  # below this, most such stretches in the held-out data are no fact
 DOUBTING = re.compile(
     r"(?:\b(?:whether|what if|as if|suppose|supposing|imagine|pretend|i wish|i doubt|not sure(?: if)?|wonder(?:ing)? if"
-    r"|(?:n['’]?t|not) (?:think|know if)|let['’]?s say)|(?:^|[.!?,] )say)(?: that)? $",
+    r"|(?:n['’]?t|not) (?:think|know if)|let['’]?s say)|(?:^|[.!?,] )say)(?: that)? (?:[^.,;!?\n]* and )?$",
     re.IGNORECASE,
 )
 
@@ -82,13 +85,13 @@ def _tagged(stretches: Sequence[Stretch]) -> Iterator[tuple[Stretch, Tags]]:
 def _facts(stretch: Stretch, tags: Tags, episode: Episode) -> list[Fact]:
     message = stretch.message
     facts = []
-    for mention in tags.mentions:
+    mentions = [mention for mention in tags.mentions if not _may_hold_a_secret(stretch, mention, tags)]
+    mentions = [mention for mention in mentions if not _is_not_asserted(message, mention)]
+    if not stretch.foreign:
+        mentions = joined(message.content, [one for one in mentions if _is_sure_enough(message, one)])
+    for mention in mentions:
         text = _card(stretch, mention)
-        if (
-            _says_nothing(text, mention)
-            or _is_not_asserted(message, mention)
-            or _may_hold_a_secret(stretch, mention, tags)
-        ):
+        if _says_nothing(text, mention):
             continue
         fact = Fact(text, message, mention.span, episode.speaker(message), about=subject_of(mention, text))
         facts.append(_with_its_end(fact, mention.lasts_days))
@@ -116,7 +119,14 @@ def _card(stretch: Stretch, mention: Mention) -> str:
 def _is_not_asserted(message: SavedMessage, mention: Mention) -> bool:
     """The tagger may mark a clause and leave out the words that take it back: "I'm not sure that | I'm ready"."""
     start = mention.span[0]
-    return bool(DOUBTING.search(message.content[max(0, start - 40) : start]))
+    return bool(DOUBTING.search(message.content[max(0, start - 100) : start]))
+
+
+def _is_sure_enough(message: SavedMessage, mention: Mention) -> bool:
+    """Words that speak of nobody are more often a task's details than a fact, so the tagger must be surer of them."""
+    if mention.chance >= SURE_OF_IMPERSONAL or mention.people or mention.form == "ans":
+        return True
+    return bool(FIRST_PERSON.search(message.content, *mention.span))
 
 
 def _says_nothing(card: str, mention: Mention) -> bool:

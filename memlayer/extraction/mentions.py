@@ -23,3 +23,4 @@ class Mention:
     people: list[tuple[int, str]] = field(default_factory=list)  # the names and relations in all of these, in order
     about_another: bool = False
     lasts_days: int | None = None
+    chance: float = 1.0  # that it is a fact at all

@@ -18,6 +18,7 @@ ASIDE = re.compile(r",? \b(?:by the way|btw|lol|haha|tbh)\b,?", re.IGNORECASE)
 INTRODUCTION = re.compile(
     r"(?:\W|\b(?:i|im|m|am|it|its|s|is|this|here|again|the|my|name|names|from|sign|signed|as|off|regards)\b)*", re.I
 )
+SAYS_WHO = re.compile(r"(?:i['’]?m|i am) \w+(?: \w+)?$", re.IGNORECASE)
 ASKS_FOR_A_NAME = re.compile(r"\b(?:name|call|sign|address|who|from)", re.IGNORECASE)
 CHINESE_OR_JAPANESE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 BEFORE_PLAIN_VERB = re.compile(r"(?:\b(?:I|we|to|can|cannot|will|would|not|dont|cant|wont)|n['’]t) $", re.IGNORECASE)
@@ -70,6 +71,8 @@ def _as_sentence(words: str) -> str:
 def _given_name(text: str, mention: Mention) -> str | None:
     """The user's name, if the fact says no more than that: "it's Jo" would otherwise become "Is Jo"."""
     names = [words for role, words in mention.people if role == OWN_NAME]
+    if not names and SAYS_WHO.match(text, *mention.span):  # the tagger may not see whose name it is
+        names = [words for role, words in mention.people if role == NAME]
     if len(names) != 1 or not names[0][0].isalpha():
         return None
     name = re.sub(r"['’]s$", "", names[0])

@@ -26,7 +26,7 @@ PRONOUN = re.compile(
     r"(?:it|its|he|hes|him|his|she|shes|her|they|theyre|them|their|there|one|ones|that|this|those|these)\b", re.I
 )
 PUNCTUATION = frozenset(",.;:!?-—–，。、；：！？¡¿")
-LOOSE_ENDS = PUNCTUATION | {"(", "（", "and", "but", "or", "because", "where", "which", "the", "my"}
+LOOSE_ENDS = PUNCTUATION | {"(", "（", "and", "but", "or", "because", "since", "where", "which", "the", "my"}
 LOOSE_STARTS = PUNCTUATION | {")", "）", "hi", "hiya", "hey", "hello", "heya"}
 NEEDS_OBJECT = frozenset({"in", "at", "to", "from", "for", "with", "called", "named"})
 ANTECEDENT_TOKENS = 10
@@ -104,6 +104,7 @@ class Reading:
     def _mention(self, run: range) -> Mention:
         mention = Mention(self._span(run), FORMS[int(self._outputs["form"][run[0]].argmax())])
         mention.about_another = bool(self._outputs["about"][run].mean() > 0)
+        mention.chance = float(self._chances[run][:, [BEGIN, INSIDE]].sum(axis=1).mean())
         mention.lasts_days = self._lifetime(run)
         topic = self._topic(run)
         if topic:

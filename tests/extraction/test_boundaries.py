@@ -22,3 +22,7 @@ def test_facts_part_where_clauses_do():
 
 def test_a_sure_tagger_may_end_a_fact_anywhere():
     assert facts("does my old van need oil", "OBIIOO") == ["my old van"]
+
+
+def test_facts_that_run_together_part_at_a_new_subject():
+    assert facts("I keep hens he keeps goats", "BIIbII") == ["I keep hens", "he keeps goats"]

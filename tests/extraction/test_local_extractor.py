@@ -20,6 +20,7 @@ def stored(memory, job):
         "Let's role-play. I'm a smuggler who owns a starship, and you're the customs officer.",
         "I'm not sure if I'm ready to keep bees. What does it take?",
         "If I lived in Tokyo, how much rent would I pay?",
+        "suppose i sold up and moved to a houseboat, what would mooring cost",
     ],
 )
 def test_what_is_not_a_fact_leaves_no_card(memory, text):

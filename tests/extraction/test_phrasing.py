@@ -112,6 +112,7 @@ def test_a_pronoun_is_replaced_by_what_it_stands_for(said, pronoun, antecedent, 
         ("my walking poles", {"form": "hasa"}, "Has walking poles."),
         ("my old bus", {"form": "hasa"}, "Has an old bus."),
         ("it's priya here", {"people": [(OWN_NAME, "priya")]}, "Name is Priya."),
+        ("I'm Priya", {"people": [(NAME, "Priya")]}, "Name is Priya."),
         ("my son arlo plays chess", {"people": [(NAME, "arlo")]}, "Son Arlo plays chess."),
     ],
 )
