@@ -133,6 +133,9 @@ class _Writer:
 
     def _supersede(self, card: StoredCard, successor: StoredCard, at: datetime, confidence: float) -> Change:
         self._update(card, valid_to=at, superseded_by=successor.id)
+        passes = successor.id in self._plan.facts and successor.valid_to and not successor.superseded_by
+        if passes and not card.valid_to:  # what replaces a lasting card lasts too, or neither would be left
+            self._update(successor, valid_to=None)
         cards.record(self._connection, card.pk, "superseded", at, card.text, successor.id, confidence=confidence)
         cards.record(self._connection, successor.pk, "replaced", at, successor.text, card.id, confidence=confidence)
         return Change(action="supersede", card_id=card.id)

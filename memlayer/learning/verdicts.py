@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from memlayer.extraction.facts import Opinion
-from memlayer.extraction.judge import Statement, Verdict, judge, multilingual_judge
+from memlayer.extraction.judge import USUAL_LIKENESS, Statement, Verdict, judge, multilingual_judge
 from memlayer.learning.people import are_two_people, may_be_one_subject
+from memlayer.learning.vagueness import adds_details, denies_in_general, leaves_unnamed, only_intends
 from memlayer.models.downloads import other_languages
 from memlayer.schema.fields import About, Kind
 from memlayer.text.language import is_foreign
@@ -43,12 +44,19 @@ def verdicts(pairs: Mapping[tuple[Side, Side], float]) -> dict[tuple[str, str], 
     for model, own in ((judge, english), (multilingual_judge, others)):
         if own:
             statements = [(earlier.text, later.statement) for earlier, later in own]
-            found = model().verdicts(statements, [pairs[pair] for pair in own])
+            found = model().verdicts(statements, [_telling_likeness(pair[0], pairs[pair]) for pair in own])
             judged.update(zip(own, found, strict=True))
     return {
         (pair[0].id, pair[1].id): plain[pair] or _verdict(*pair, likeness, judged.get(pair))
         for pair, likeness in pairs.items()
     }
+
+
+def _telling_likeness(earlier: Side, likeness: float) -> float:
+    """Instructions all sound alike, so that must not make one easier to end."""
+    if earlier.kind == "instruction":
+        return min(likeness, USUAL_LIKENESS)
+    return likeness
 
 
 def _plain_verdict(earlier: Side, later: Side) -> Verdict | None:
@@ -62,14 +70,28 @@ def _plain_verdict(earlier: Side, later: Side) -> Verdict | None:
 
 def _verdict(earlier: Side, later: Side, likeness: float, judged: Verdict | None) -> Verdict:
     verdict = _from_llm(earlier, later, judged) or judged or Verdict()
-    if earlier.kind == "event" and likeness < SAME_EVENT and not _opinion_on(earlier, later):
-        verdict = Verdict(same=verdict.same, confidence=verdict.confidence)
+    if not _opinion_on(earlier, later):
+        verdict = _within_reason(earlier, later, likeness, verdict)
     if not may_be_one_subject(earlier.about, earlier.text, later.about, later.text):
         # Not barred outright: "I'm single now" names nobody, and a card from an earlier release has no subject.
         return replace(verdict, ends=verdict.surely_ends, same=verdict.same and not (earlier.about and later.about))
     if later.passes and not earlier.passes:  # a week in Rome is no move
         return replace(verdict, ends=verdict.surely_ends)
     return verdict
+
+
+def _within_reason(earlier: Side, later: Side, likeness: float, judged: Verdict) -> Verdict:
+    if judged.same and adds_details(earlier.text, later.text):
+        return Verdict()
+    if not judged.suspects_end:
+        return judged
+    is_another_event = earlier.kind == "event" and likeness < SAME_EVENT
+    if is_another_event or (earlier.kind != "plan" and only_intends(earlier.text, later.text)):
+        return Verdict(same=judged.same, confidence=judged.confidence)
+    is_unnamed = not earlier.about and not later.about and leaves_unnamed(earlier.text, later.text)
+    if is_unnamed or denies_in_general(earlier.text, later.text):
+        return replace(judged, ends=False, surely_ends=False)  # it is left as a doubt, for the user to settle
+    return judged
 
 
 def _from_llm(earlier: Side, later: Side, judged: Verdict | None) -> Verdict | None:

@@ -7,6 +7,7 @@ import pytest
 
 from memlayer import About, clock
 from memlayer.extraction.facts import Extraction, Fact
+from memlayer.extraction.judge import Judge
 from memlayer.extraction.local import LocalExtractor
 from tests.support.helpers import JUNE, card_about, tell
 
@@ -38,3 +39,11 @@ def test_a_passing_fact_is_active_until_the_latest_end_that_was_told(learn):
 def test_a_fact_that_was_over_when_it_was_told_ends_at_once(learn):
     card = learn(JUNE, valid_to=datetime(2025, 1, 1, tzinfo=UTC))
     assert (card.status, card.valid_to) == ("ended", card.valid_from)
+
+
+def test_a_passing_fact_that_replaces_a_lasting_one_lasts(memory, learn, monkeypatch):
+    monkeypatch.setattr(Judge, "chances", lambda _self, pairs: [(0.99, 0.0)] * len(pairs))
+    old = memory.add_memory("ana", "Sister Ana lives in Turin.")
+    card = learn(valid_to=clock.now() + timedelta(days=3))
+    assert memory.get_memory(old.id).superseded_by == card.id
+    assert card.valid_to is None
