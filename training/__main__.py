@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import torch
 
-from training import forgetting, judge, multilingual_reader, reader, recall, search, tagger
+from training import answers, forgetting, judge, multilingual_reader, reader, recall, search, tagger
 from training.families import ENGLISH, OTHERS
 
-# In order: the recall blend and the multilingual reader are fitted to the reader.
+# In order: the recall blends and the multilingual reader are fitted to the models before them.
 STEPS: dict[str, Callable[[], None]] = {
     "tagger": lambda: tagger.train(ENGLISH),
     "judge": lambda: judge.train(ENGLISH),
@@ -16,6 +16,7 @@ STEPS: dict[str, Callable[[], None]] = {
     "multilingual-judge": lambda: judge.train(OTHERS),
     "reader": reader.train,
     "recall": recall.train,
+    "answers": answers.train,
     "multilingual-reader": multilingual_reader.train,
     "search": search.train,
     "forgetting": forgetting.train,

@@ -196,13 +196,17 @@ class PassageSnapshot(Snapshot[StoredPassage]):
         self.names = sorted(str(rows[place].name) for place in firsts)
         self._count_bytes(width, int(self.lengths.sum()))
 
-    def vectors_of(self, source: StoredSource) -> Floats:
-        """Those of the embedded passages of the message that a card came from."""
-        start, stop = (
-            bisect_left(self.rows, (source.transcript_id, position, 0), key=_conversation_order)
-            for position in (source.position, source.position + 1)
-        )
-        return unpack([self.rows[place].vector for place in range(start, stop) if self.embedded[place]], self.width)
+    def place_of(self, source: StoredSource) -> int:
+        """That of the passage in which a card's quote begins. -1 if it is gone, or has no vector yet."""
+        message, reached = (source.transcript_id, source.position), 0
+        for place in range(bisect_left(self.rows, (*message, 0), key=_conversation_order), len(self.rows)):
+            passage = self.rows[place]
+            if (passage.transcript_id, passage.position) != message:
+                break
+            reached += len(passage.text)
+            if reached > source.start:
+                return place if self.embedded[place] else -1
+        return -1
 
     def said_by(self, names: Sequence[str]) -> Mask:
         return np.isin(self._columns["speaker"], [hash(name) for name in names])

@@ -1,6 +1,7 @@
 """Which cards a request gets, and in what order.
 
-Relevance alone decides which cards may be given. Dates, decay and the conversation's topic only reorder those.
+Relevance decides which cards may be given, helped for a look-up by the words around each card. Dates, decay and the
+conversation's topic only reorder those.
 """
 
 import re
@@ -14,8 +15,9 @@ from memlayer.arrays import Floats, Ints, Mask, best, dots
 from memlayer.index.snapshots import CardSnapshot, OpenDoubt
 from memlayer.models.needs import FOLLOW_UP, FORMERLY, LOOKUP, PAST_TENSE
 from memlayer.retrieval.adjustments import for_changes, for_subject
-from memlayer.retrieval.blend import Blend
-from memlayer.retrieval.card_signals import Reading, card_signals
+from memlayer.retrieval.answers import is_in_doubt, meaning_in_crowd
+from memlayer.retrieval.blend import Blend, shipped_blend
+from memlayer.retrieval.card_signals import Reading, Signals, card_signals
 from memlayer.retrieval.eligibility import Eligibility
 from memlayer.text.periods import Period, looks_back, period_asked
 
@@ -28,9 +30,7 @@ SURELY_A_LOOKUP = 0.75  # it takes more from a bare reply, which can look like k
 # Chances that a request asks what used to be true. They are low, since the need head is seldom sure of one.
 MAY_ASK_FORMERLY, ASKS_FORMERLY = 0.2, 0.4
 NOW = re.compile(r"\b(?:now|current|currently|these days)\b", re.IGNORECASE)
-CARD_ANSWERS = 8.0  # with a card that scores this much, the messages are not read
-MAY_BE_A_LOOKUP, SOURCE = 0.25, 5.0
-USUAL_SOURCE = 0.25  # a cosine
+MAY_BE_A_LOOKUP = 0.25
 LIKELY_CARDS = 5
 PAST, TOPIC = 4.0, 12.0
 DECAY, HALF_LIFE_SECONDS = 0.5, 365 * 86_400
@@ -55,7 +55,7 @@ class Background(Protocol):
 
     def doubts(self, likely: Ints) -> Sequence[OpenDoubt]: ...
 
-    def source_cosines(self, places: Ints) -> Floats: ...
+    def answer_signals(self, relevance: Floats, places: Ints) -> Signals: ...
 
 
 class CardRanking:
@@ -85,8 +85,9 @@ class CardRanking:
         self.eligible = current
         if self._backward or self._formerly > MAY_ASK_FORMERLY:
             self.eligible = eligibility.cards(snapshot)
-        elif purposes[PAST_TENSE] > 0.5:  # "When was my trip?" is about a card that has ended with no successor
-            self.eligible = current | (eligibility.cards(snapshot) & ~snapshot.superseded)
+        elif purposes[PAST_TENSE] > 0.5:  # "When was my trip?" is about what is over, though not about a former home
+            was_so = ~snapshot.superseded | (snapshot.kinds == "event") | (snapshot.kinds == "plan")
+            self.eligible = current | (eligibility.cards(snapshot) & was_so)
         self.signals = card_signals(snapshot, readings, self.eligible)
         self._scores = blend.score(self.signals)
         scores = self._scores.max(axis=0)
@@ -94,6 +95,10 @@ class CardRanking:
         if not self._backward:
             self._adjustments |= self._for_changes(scores + sum(self._adjustments.values()))
         self.relevance = np.where(self.eligible, scores + sum(self._adjustments.values()), np.float32(-np.inf))
+        self._crowded = np.zeros(len(scores), np.float32)
+        if background:
+            weight = shipped_blend("answers").weights["meaning_in_crowd"]
+            self._crowded = np.float32(weight) * meaning_in_crowd(readings[0], self.relevance)
 
     def _for_changes(self, scores: Floats) -> dict[str, Floats]:
         likely = best(np.where(self._current & (scores > FOLLOW_ABOVE), scores, np.float32(-np.inf)), LIKELY_CARDS)
@@ -104,18 +109,36 @@ class CardRanking:
 
     def relevant(self, k: int, min_score: float | None = None) -> Iterator[Ranked]:
         """Those that pass the bar, best first. There may be more than `k`, for some may not fit the budget."""
-        places = best(self.relevance, k + CANDIDATES)
+        places = best(self.relevance + self._crowded, k + CANDIDATES)
         if min_score is None:
-            # A standing card is given anyway, so it neither breaks the silence for the others nor outshines them.
-            top = self.relevance[~self._snapshot.standing].max(initial=-np.inf)
-            bar = SPEAK_ABOVE
-            if top > SPEAK_ABOVE or self._surely_a_lookup:  # a question about the user is owed a best guess
-                bar = max(FOLLOW_ABOVE, top - TRAIL_PER_CARD * max(k, 3))
-            places = places[self.relevance[places] > bar]
-        if self._backward and self._period:  # "What did I do last March?" is about that month, whatever the subject
-            dated = _in_period(self._snapshot, np.arange(len(self.relevance)), self._period) > 0
-            places = np.union1d(places, best(np.where(dated, self.relevance, np.float32(-np.inf)), k))
-        return self._in_order(places, min_score)
+            places = places[self.relevance[places] > FOLLOW_ABOVE]
+        dated = self._dated(k)
+        if len(dated):
+            places = np.union1d(places, dated)
+        answers = self._answer_parts(places)
+        if min_score is None:
+            passing = self._passing(places, np.asarray(sum(answers.values())), k) | np.isin(places, dated)
+            places, answers = places[passing], {name: values[passing] for name, values in answers.items()}
+        return self._in_order(places, answers, min_score)
+
+    def _dated(self, k: int) -> Ints:
+        """The cards for "What did I do last March?", which is about that month, whatever the subject."""
+        if not (self._backward and self._period):
+            return np.zeros(0, np.int64)
+        dated = _in_period(self._snapshot, np.arange(len(self.relevance)), self._period) > 0
+        return best(np.where(dated, self.relevance, np.float32(-np.inf)), k)
+
+    def _passing(self, places: Ints, added: Floats, k: int) -> Mask:
+        """A card passes by its relevance, or with what the words around it have `added` for a look-up."""
+        scores = self.relevance[places]
+        if self._lookup > MAY_BE_A_LOOKUP:
+            scores = scores + np.maximum(added, 0)
+        # A standing card is given anyway, so it neither breaks the silence for the others nor outshines them.
+        speaks = (scores[~self._snapshot.standing[places]] > SPEAK_ABOVE).any()
+        top = self.relevance[~self._snapshot.standing].max(initial=-np.inf)
+        if speaks or self._surely_a_lookup:  # a question about the user is owed a best guess
+            return np.asarray(scores > top - TRAIL_PER_CARD * max(k, 3))
+        return scores > SPEAK_ABOVE
 
     def best_of(self, among: Mask, count: int) -> list[Ranked]:
         """Best first, whatever the bar."""
@@ -123,13 +146,23 @@ class CardRanking:
         parts = self._parts(places)
         return sorted((_ranked(places, parts, at) for at in range(len(places))), key=lambda one: -one.score)
 
-    def _in_order(self, places: Ints, min_score: float | None) -> Iterator[Ranked]:
+    def _in_order(self, places: Ints, answers: Signals, min_score: float | None) -> Iterator[Ranked]:
         parts = self._parts(places)
+        plain = np.asarray(sum(parts.values()))
+        parts |= answers
         scores = np.asarray(sum(parts.values()))
         if min_score is not None:
             scores[scores < min_score] = -np.inf
-        for at in _distinct(self._snapshot, places, scores, newest_first=not self._backward):
+        for at in _distinct(self._snapshot, places, scores, plain, newest_first=not self._backward):
             yield _ranked(places, parts, at)
+
+    def _answer_parts(self, places: Ints) -> Signals:
+        parts = {"meaning_in_crowd": self._crowded[places]}
+        if self._background and self._lookup > MAY_BE_A_LOOKUP and len(places) and is_in_doubt(self.relevance):
+            weights = shipped_blend("answers").weights
+            signals = self._background.answer_signals(self.relevance, places)
+            parts |= {name: np.float32(weights[name]) * values for name, values in signals.items()}
+        return parts
 
     def _parts(self, places: Ints) -> dict[str, Floats]:
         snapshot, readings = self._snapshot, self._scores[:, places].argmax(axis=0)
@@ -142,9 +175,6 @@ class CardRanking:
         if self._conversation.from_history and len(places):  # most turns stay on the subject of those before
             cosines = self._conversation.cosines
             parts["topic"] = np.float32(TOPIC) * (cosines[places] - cosines[self.eligible].mean())
-        is_unanswered = self._lookup > MAY_BE_A_LOOKUP and self.relevance.max(initial=-np.inf) <= CARD_ANSWERS
-        if self._background and is_unanswered and len(places):  # a card's message may hold the topic that it lacks
-            parts["source"] = np.float32(SOURCE) * (self._background.source_cosines(places) - USUAL_SOURCE)
         if self._question.speakers:
             speakers = [snapshot.names.index(name) for name in self._question.speakers]
             parts["speaker"] = np.float32(NAMED_SPEAKER) * np.isin(snapshot.speakers[places], speakers)
@@ -171,8 +201,11 @@ def _in_period(snapshot: CardSnapshot, places: Ints, period: Period | None) -> F
     return np.asarray(happened | held_then, np.float32)
 
 
-def _distinct(snapshot: CardSnapshot, places: Ints, scores: Floats, newest_first: bool) -> Iterator[int]:
-    """Best first, without restatements; of two cards on one subject, the newer leads."""
+def _distinct(snapshot: CardSnapshot, places: Ints, scores: Floats, plain: Floats, newest_first: bool) -> Iterator[int]:
+    """Best first, without restatements; of two cards on one subject, the newer leads.
+
+    That is settled by the `plain` scores, since the older card's message is often the more like the question.
+    """
     vectors = snapshot.vectors[places]
     alike = dots(vectors, vectors)
     cards = [snapshot.rows[place] for place in places]
@@ -180,8 +213,8 @@ def _distinct(snapshot: CardSnapshot, places: Ints, scores: Floats, newest_first
     while waiting:
         top = waiting[0]
         rivals = [at for at in waiting if alike[top, at] > SAME_SUBJECT and cards[at].speaker == cards[top].speaker]
-        reach = scores + OVERTAKING * (alike[top] - SAME_SUBJECT)
-        close = [at for at in rivals if newest_first and reach[at] > scores[top]]
+        reach = plain + OVERTAKING * (alike[top] - SAME_SUBJECT)
+        close = [at for at in rivals if newest_first and reach[at] > plain[top]]
         chosen = max([top, *close], key=lambda at: cards[at].last_said)
         yield chosen
         said = snapshot.words(cards[chosen])

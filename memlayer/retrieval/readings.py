@@ -31,6 +31,7 @@ REFERS_BACK = re.compile(
     r"|the (?:first|second|third|last) one|tell me more)\b",
     re.IGNORECASE,
 )
+QUOTED = re.compile(r"[\"“](\w[^\"“”]*)[\"”]")
 LIKELY_FOLLOW_UP = 0.5
 WORD = re.compile(r"(?P<word>[^\W\d_]+)(?P<possessive>['’]s\b)?")
 
@@ -40,7 +41,7 @@ def read_request(
 ) -> list[Reading]:
     """The first reading is of the whole query. With a history, the last is of the conversation."""
     speakers = named_speakers(snapshot.names, query)
-    query = _without_own_name(encoder, snapshot, current, as_if_asked_by(query, speakers))
+    query = _without_own_name(encoder, snapshot, current, as_if_asked_by(_unquoted(query), speakers))
 
     def reading(question: Question, chance: float = 1.0, from_history: bool = False) -> Reading:
         return Reading(replace(question, speakers=speakers), cosines(question.vector), chance, from_history)
@@ -62,6 +63,12 @@ def read_request(
         earlier = _from_history(encoder, spoken, query, follows_up > STANDS_ALONE)
         readings += [reading(question, follows_up, True) for question in earlier]
     return readings
+
+
+def _unquoted(query: str) -> str:
+    """In quotation marks, a request reads as text to work on."""
+    found = QUOTED.fullmatch(query.strip())
+    return found[1] if found else query
 
 
 def _closing_question(text: str) -> str | None:

@@ -7,12 +7,14 @@ from functools import partial
 import numpy as np
 
 from memlayer import clock
-from memlayer.arrays import Floats, Ints, dots
+from memlayer.arrays import Floats, Ints
 from memlayer.index.search_index import SearchIndex
 from memlayer.index.snapshots import ABOUT_SELF, CardSnapshot, OpenDoubt
 from memlayer.models.needs import LOOKUP
+from memlayer.retrieval.answers import CARD_ANSWERS, answer_signals
 from memlayer.retrieval.blend import shipped_blend
-from memlayer.retrieval.card_ranking import CARD_ANSWERS, SPEAK_ABOVE, CardRanking, Ranked
+from memlayer.retrieval.card_ranking import SPEAK_ABOVE, CardRanking, Ranked
+from memlayer.retrieval.card_signals import Signals
 from memlayer.retrieval.eligibility import Eligibility
 from memlayer.retrieval.excerpts import ExcerptFinder
 from memlayer.retrieval.packing import ContextWriter, card_line, excerpt_line
@@ -67,17 +69,9 @@ class _Recaller:
     def doubts(self, likely: Ints) -> Sequence[OpenDoubt]:
         return self._index.snapshots.doubts(self._user, self._snapshot, likely)
 
-    def source_cosines(self, places: Ints) -> Floats:
-        """The request's with each card's first message. A card that was added or edited by hand keeps its own."""
-        passages, reading = self._index.snapshots.passages(self._user), self._readings[0]
-        cosines = reading.cosines[places]
-        for at, place in enumerate(places.tolist()):
-            card = self._snapshot.rows[place]
-            if card.sources and not card.edited:
-                vectors = passages.vectors_of(card.sources[0])
-                if len(vectors):
-                    cosines[at] = dots(reading.question.vector, vectors).max()
-        return self._index.encoder().comparable(cosines)
+    def answer_signals(self, relevance: Floats, places: Ints) -> Signals:
+        passages = self._index.snapshots.passages(self._user)
+        return answer_signals(self._index.encoder(), self._snapshot, passages, self._readings[0], relevance, places)
 
     def recall(self) -> Recall:
         request, chosen = self._request, self._choose()
