@@ -117,7 +117,9 @@ class CardRanking:
             places = np.union1d(places, dated)
         answers = self._answer_parts(places)
         if min_score is None:
-            passing = self._passing(places, np.asarray(sum(answers.values())), k) | np.isin(places, dated)
+            passing = self._passing(places, np.asarray(sum(answers.values())), k)
+            if len(dated):
+                passing |= np.isin(places, dated)
             places, answers = places[passing], {name: values[passing] for name, values in answers.items()}
         return self._in_order(places, answers, min_score)
 
