@@ -14,7 +14,7 @@ import torch
 from memlayer.models.tuned import SHIPPED, BaseWeights, recipe
 from training.checkpoints import data_hash
 from training.loop import Model
-from training.quantizing import quantize
+from training.quantizing import quantize, scale_by_token
 
 INPUTS = ("words", "types", "mask")
 STEP = 0.5  # in standard deviations of a row's differences: about three bits a weight once compressed
@@ -26,6 +26,8 @@ def export(model: Model, name: str, folders: Sequence[str] = ()) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     graph, used = _graph(model)
     quantized = quantize(graph)
+    if model.scales_by_token:
+        scale_by_token(graph)
     base = BaseWeights(encoder.base.file(encoder.base.weights))
     arrays: dict[str, Any] = {}
     tensors: dict[str, str | None] = {}

@@ -37,6 +37,7 @@ class EntailmentJudge(Model):
 
     output_names = ("verdict",)
     max_tokens = 512  # the tagger's, so that they share one tokenizer
+    scales_by_token = True
 
     def __init__(self, base: BaseModel) -> None:
         super().__init__()

@@ -23,6 +23,7 @@ class Model(nn.Module):
 
     encoder: Encoder
     output_names: tuple[str, ...]
+    scales_by_token = False  # see `quantizing.scale_by_token`
     max_tokens: int
 
     def read(self, encodings: Sequence[Encoding]) -> dict[str, Tensor]:

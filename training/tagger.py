@@ -42,6 +42,7 @@ THRESHOLDS = (0.4, 0.5, 0.6)  # lower ones look better on this data, but make ca
 class TaggerModel(Model):
     output_names = tuple(HEADS)
     max_tokens = 512
+    scales_by_token = True
 
     def __init__(self, base: BaseModel) -> None:
         super().__init__()
