@@ -110,7 +110,9 @@ def _without_own_name(encoder: Encoder, snapshot: CardSnapshot, current: Mask, q
     def replaced(match: re.Match[str]) -> str:
         # In the middle of a sentence, "mark" and "rose" are ordinary words.
         looks_like_name = match["word"][0].isupper() or match["possessive"] or match.start() == 0
-        if looks_like_name and not names.isdisjoint(term_ids(match["word"]).tolist()):
+        # All of its terms: in a script without spaces, a whole question is one word.
+        own_terms = term_ids(match["word"]).tolist()
+        if looks_like_name and own_terms and names.issuperset(own_terms):
             return "the user" + (match["possessive"] or "")
         return match[0]
 

@@ -113,3 +113,9 @@ def test_a_supersessions_history_has_the_newer_card_and_the_confidence(memory):
     event = memory.memory_history(card_about(memory, "Manchester").id).items[-1]
     assert (event.action, event.other_card_id) == ("superseded", card_about(memory, "Leeds").id)
     assert 0.5 < event.confidence <= 1
+
+
+def test_a_question_without_spaces_is_not_taken_for_the_users_name(memory):
+    memory.add_memory("ana", "我的名字是林雨桐。", kind="identity")
+    memory.add_memory("ana", "我养了一只叫豆豆的猫。")
+    assert recalled(memory, "我的猫叫什么")[0] == "我养了一只叫豆豆的猫。"
