@@ -15,7 +15,7 @@ from memlayer.retrieval.relatives import relative_of_relative
 CATEGORY, RELATIVE, SOMEONE_ELSE = 4.0, 6.0, 2.0
 RESTRICTION, CLEARLY_RELEVANT = 2.0, 5.0
 INHERITED = 0.7  # of the lead that an older card has over the one that followed it
-DOUBTED = 4.0
+DOUBTED = 3.0
 OF_PEOPLE = re.compile(
     r"\b(?:who\w*|names?|family|people|household|friends?|he|she|his|her|him|they|them)\b", re.IGNORECASE
 )

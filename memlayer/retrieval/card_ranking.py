@@ -155,7 +155,9 @@ class CardRanking:
         scores = np.asarray(sum(parts.values()))
         if min_score is not None:
             scores[scores < min_score] = -np.inf
-        for at in _distinct(self._snapshot, places, scores, plain, newest_first=not self._backward):
+        # A look-up has one answer, which the newer card may have changed. Advice draws on all the cards on a subject.
+        newest_first = not self._backward and self._lookup > MAY_BE_A_LOOKUP
+        for at in _distinct(self._snapshot, places, scores, plain, newest_first):
             yield _ranked(places, parts, at)
 
     def _answer_parts(self, places: Ints) -> Signals:
