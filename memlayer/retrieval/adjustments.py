@@ -7,9 +7,8 @@ import numpy as np
 
 from memlayer.arrays import Floats, Mask
 from memlayer.index.categories import DIET, asked_categories
-from memlayer.index.encoding import Question
 from memlayer.index.snapshots import CardSnapshot, OpenDoubt
-from memlayer.retrieval.card_signals import Signals
+from memlayer.retrieval.card_signals import Reading, Signals
 from memlayer.retrieval.relatives import relative_of_relative
 
 CATEGORY, RELATIVE, SOMEONE_ELSE = 4.0, 6.0, 2.0
@@ -21,15 +20,16 @@ OF_PEOPLE = re.compile(
 )
 
 
-def for_subject(snapshot: CardSnapshot, question: Question, lookup: float, scores: Floats) -> Signals:
+def for_subject(snapshot: CardSnapshot, reading: Reading, lookup: float, scores: Floats) -> Signals:
     """By whom and what a request is about. `lookup` is the chance that it is one."""
+    question = reading.question
     members = np.zeros(len(scores), bool)
     for category in asked_categories(question.terms):
         members |= snapshot.naming(category) & ~snapshot.of_someone
     # "Where do I live?" is not answered by where the user's son does.
     others = np.zeros(len(scores), bool)
-    if not (members.any() or OF_PEOPLE.search(question.text) or snapshot.people.asked_about(question.terms).any()):
-        others = (snapshot.about_another | snapshot.of_someone) & (snapshot.keywords.match(question.terms).scores < 1)
+    if not (members.any() or OF_PEOPLE.search(question.text) or reading.person.any()):
+        others = (snapshot.about_another | snapshot.of_someone) & (reading.matches.scores < 1)
     # Among many cards about food, what the user cannot eat comes before what they like.
     restrictions = snapshot.naming(DIET) & snapshot.constraint & (scores > CLEARLY_RELEVANT)
     return {

@@ -91,7 +91,7 @@ class CardRanking:
         self.signals = card_signals(snapshot, readings, self.eligible)
         self._scores = blend.score(self.signals)
         scores = self._scores.max(axis=0)
-        self._adjustments = for_subject(snapshot, self._question, self._lookup, scores)
+        self._adjustments = for_subject(snapshot, readings[0], self._lookup, scores)
         if not self._backward:
             self._adjustments |= self._for_changes(scores + sum(self._adjustments.values()))
         self.relevance = np.where(self.eligible, scores + sum(self._adjustments.values()), np.float32(-np.inf))
@@ -148,6 +148,18 @@ class CardRanking:
         parts = self._parts(places)
         return sorted((_ranked(places, parts, at) for at in range(len(places))), key=lambda one: -one.score)
 
+    def explained(self, ranked: Ranked) -> dict[str, float]:
+        """Its score's parts, with the relevance broken down into its own."""
+        parts = dict(ranked.parts)
+        if parts.pop("relevance", None) is None:
+            return parts
+        reading = int(self._scores[:, ranked.place].argmax())
+        by_card = (
+            self._blend.parts({name: values[reading] for name, values in self.signals.items()}) | self._adjustments
+        )
+        own = {name: float(values[ranked.place]) for name, values in by_card.items()}
+        return own | {"baseline": self._blend.bias} | parts
+
     def _in_order(self, places: Ints, answers: Signals, min_score: float | None) -> Iterator[Ranked]:
         parts = self._parts(places)
         plain = np.asarray(sum(parts.values()))
@@ -169,10 +181,7 @@ class CardRanking:
         return parts
 
     def _parts(self, places: Ints) -> dict[str, Floats]:
-        snapshot, readings = self._snapshot, self._scores[:, places].argmax(axis=0)
-        parts = self._blend.parts({name: values[readings, places] for name, values in self.signals.items()})
-        parts |= {name: values[places] for name, values in self._adjustments.items()}
-        parts["baseline"] = np.full(len(places), self._blend.bias, np.float32)
+        snapshot, parts = self._snapshot, {"relevance": self.relevance[places]}
         parts["decay"] = _decay(snapshot, places, self._moment.timestamp()) * (not self._backward)
         parts["date"] = np.float32(IN_PERIOD) * _in_period(snapshot, places, self._period)
         parts["past"] = np.float32(PAST * self._formerly) * ~self._current[places]

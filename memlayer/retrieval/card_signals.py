@@ -8,6 +8,7 @@ import numpy as np
 
 from memlayer.arrays import Floats, Mask, best, dots, softmax
 from memlayer.index.encoding import Question
+from memlayer.index.keywords import Matches
 from memlayer.index.snapshots import CardSnapshot
 from memlayer.models.needs import ADVICE, FORMERLY, IMPERSONAL, LOOKUP
 
@@ -26,6 +27,8 @@ class Reading:
 
     question: Question
     cosines: Floats
+    matches: Matches  # of its words with each card's
+    person: Floats  # 1 for the cards of those whom it names
     chance: float = 1.0  # that this is what the user means
     from_history: bool = False
 
@@ -35,21 +38,23 @@ def card_signals(snapshot: CardSnapshot, readings: Sequence[Reading], eligible: 
     conversation = readings[-1]
     shared = {"topic_for_follow_up": conversation.cosines * conversation.from_history * conversation.chance}
     rows = [_signals(snapshot, reading, eligible) | shared for reading in readings]
-    return {name: np.array([row[name] for row in rows], np.float32) for name in rows[0]}
+    table = np.empty((len(rows[0]), len(rows), len(eligible)), np.float32)
+    for number, row in enumerate(rows):
+        for at, values in enumerate(row.values()):
+            table[at, number] = values
+    return dict(zip(rows[0], table, strict=True))
 
 
-def _signals(snapshot: CardSnapshot, reading: Reading, eligible: Mask) -> Signals:
+def _signals(snapshot: CardSnapshot, reading: Reading, eligible: Mask) -> dict[str, Floats | float]:
     """Shared words count when a card is the answer, and can mislead when advice is asked for."""
     question, purposes = reading.question, reading.question.need.purposes
     advice, lookup, formerly = purposes[ADVICE], purposes[LOOKUP], purposes[FORMERLY]
-    matches = snapshot.keywords.match(question.terms)
+    matches, person = reading.matches, reading.person
     coverage = np.minimum(matches.scores / np.float32(max(matches.possible, 1e-6)), 1)
     need = dots(question.need.vector, snapshot.cues)
     rough = np.where(eligible, ANCHOR_NEED * need + ANCHOR_KEYWORDS * coverage, np.float32(-np.inf))
-    person = snapshot.people.asked_about(question.terms)
     introduces = (person > 0) | ((matches.scores > 0) & snapshot.of_relationship)
     linked, replaced = _links(snapshot, rough, introduces)
-    everywhere = np.ones(len(need), np.float32)
     # Among more cards, more fit by chance.
     crowd = math.log(min(max(int(eligible.sum()), 10), LARGE_STORE) / USUAL_CARDS)
     return {
@@ -64,11 +69,11 @@ def _signals(snapshot: CardSnapshot, reading: Reading, eligible: Mask) -> Signal
         "another_person": (snapshot.about_another & ~snapshot.of_relationship) * (1 - np.maximum(person, linked)),
         "linked": linked,
         "replaced": replaced * formerly,
-        "lookup": everywhere * lookup,
-        "impersonal": everywhere * purposes[IMPERSONAL],
-        "crowd": everywhere * crowd * (1 - lookup),
-        "history": everywhere * reading.from_history,
-        "reading": everywhere * math.log(max(reading.chance, 1e-3)),
+        "lookup": lookup,
+        "impersonal": purposes[IMPERSONAL],
+        "crowd": crowd * (1 - lookup),
+        "history": reading.from_history,
+        "reading": math.log(max(reading.chance, 1e-3)),
     }
 
 

@@ -1,5 +1,6 @@
 """The ways in which a request is read: whole, by the sentence that asks, and with the turns before it."""
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -44,7 +45,9 @@ def read_request(
     query = _without_own_name(encoder, snapshot, current, as_if_asked_by(_unquoted(query), speakers))
 
     def reading(question: Question, chance: float = 1.0, from_history: bool = False) -> Reading:
-        return Reading(replace(question, speakers=speakers), cosines(question.vector), chance, from_history)
+        matches, person = snapshot.keywords.match(question.terms), snapshot.people.asked_about(question.terms)
+        question = replace(question, speakers=speakers)
+        return Reading(question, cosines(question.vector), matches, person, chance, from_history)
 
     whole = encoder.question(query)
     readings = [reading(whole)]
@@ -97,13 +100,11 @@ def _without_own_name(encoder: Encoder, snapshot: CardSnapshot, current: Mask, q
     own = current & snapshot.of_identity & ~snapshot.about_another
     if not own.any():
         return query
-    asks_name = probe(encoder, NAME)
     places = np.flatnonzero(own)
-    needs = dots(asks_name.need.vector, snapshot.cues[places])
+    needs = dots(probe(encoder, NAME).need.vector, snapshot.cues[places])
     if needs.max() < NAME_CARD_NEED:
         return query
-    card = snapshot.rows[places[needs.argmax()]]
-    names = snapshot.words(card) - set(term_ids("name named called goes known first full prefers").tolist())
+    names = snapshot.words(snapshot.rows[places[needs.argmax()]]) - _naming_words()
     if names.isdisjoint(term_ids(query).tolist()):
         return query
 
@@ -117,3 +118,8 @@ def _without_own_name(encoder: Encoder, snapshot: CardSnapshot, current: Mask, q
         return match[0]
 
     return re.sub(r"(?:the user )+(?=the user)", "", WORD.sub(replaced, query))
+
+
+@functools.cache
+def _naming_words() -> frozenset[int]:
+    return frozenset(term_ids("name named called goes known first full prefers").tolist())

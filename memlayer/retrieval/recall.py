@@ -165,7 +165,7 @@ class _Recaller:
         for ranked in cards:
             explanation = None
             if self._request.explain:
-                explanation = {name: round(part, 3) + 0.0 for name, part in ranked.parts.items()}
+                explanation = {name: round(part, 3) + 0.0 for name, part in self._ranking.explained(ranked).items()}
             fields = self._snapshot.rows[ranked.place].shown(self._user)
             shown.append(RecalledCard(**fields, score=round(ranked.score, 3), explanation=explanation))
         return shown
