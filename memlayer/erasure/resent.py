@@ -10,7 +10,7 @@ from memlayer.erasure.echoes import Echoes, Wordings
 from memlayer.erasure.payloads import Blanker
 from memlayer.schema.messages import SYSTEM_ROLES, Message
 from memlayer.storage import transcripts
-from memlayer.storage.tables import messages
+from memlayer.storage.tables import HAS_BLANKS, messages
 from memlayer.storage.users import StoredUser
 from memlayer.text.secrets import find_secrets
 from memlayer.text.spans import BLANK, blank
@@ -28,7 +28,7 @@ def without_erased(
     """`resent_text` gives what was resent for a stored message's position and digest, which shows what was erased."""
     query = sa.select(messages.c.position, messages.c.digest, messages.c.content).where(
         transcripts.in_transcript(user, transcript_pk),
-        messages.c.content.contains(BLANK),
+        HAS_BLANKS,
         messages.c.tokens > 0,  # retention leaves a message no tokens, and what it dropped was not erased
     )
     passages, deleted = [], []

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from memlayer import clock
 from memlayer.schema.fields import About
+from memlayer.text.spans import BLANK
 
 Record: TypeAlias = sa.Row[*tuple[Any, ...]]
 Selection: TypeAlias = sa.Select[*tuple[Any, ...]]
@@ -114,6 +115,7 @@ imported_rows = _table(
 )
 
 HAS_TEXT = sa.text("tokens > 0")  # retention leaves a message no tokens
+HAS_BLANKS = sa.text(f"content LIKE '%{BLANK}%'")
 messages = _table(
     "messages",
     _parent("user_pk", "users"),
@@ -129,6 +131,7 @@ messages = _table(
     _required("tokens", sa.Integer),
     sa.UniqueConstraint("transcript_pk", "position"),
     sa.Index(None, "occurred_at", sqlite_where=HAS_TEXT, postgresql_where=HAS_TEXT),
+    sa.Index("ix_messages_blanked", "transcript_pk", sqlite_where=HAS_BLANKS, postgresql_where=HAS_BLANKS),
 )
 
 passages = _table(
