@@ -27,8 +27,6 @@ from memlayer_api.commands import (
 )
 from memlayer_api.commands.output import complain, use_utf8
 
-OBJECTS_PER_COLLECTION = 20_000  # at Python's own rate, collecting takes a tenth of the time to start
-
 cli = typer.Typer(
     help="Long-term memory for LLM agents. Commands that touch data work with or without a running server.",
     no_args_is_help=True,
@@ -59,7 +57,6 @@ cli.add_typer(keys.keys, name="keys")
 
 def main() -> None:
     share_arenas()
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)  # or the last collections walk every module, for memory that is about to go anyway
     use_utf8()
     try:
