@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -42,7 +43,10 @@ def in_parallel(run: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
         with suppress(RuntimeError):  # once the program is ending no thread starts, and the caller does it all
             for _ in range(min(THREADS, len(inputs)) - 1):
                 others.append(pool.submit(work))
-        work()
+        try:
+            work()
+        finally:
+            deque(waiting, maxlen=0)  # after an error or Ctrl-C, the others take no more
     for other in others:
         other.result()
     return [results[place] for place in range(len(inputs))]
