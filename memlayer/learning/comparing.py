@@ -37,9 +37,13 @@ class NewFact:
         return (self.fact.opinion or self.encoded.reading).kind
 
     @property
+    def end_is_guessed(self) -> bool:
+        return isinstance(self.fact, Fact) and self.fact.end_is_guessed
+
+    @property
     def valid_to(self) -> datetime | None:
         """What was already over when it was told of ends at once. A constraint ends only when the user says when."""
-        if isinstance(self.fact, Fact) and self.fact.end_is_guessed and self.constraint:
+        if self.end_is_guessed and self.constraint:
             return None
         return self.fact.valid_to and max(self.fact.valid_to, self.fact.said_at)
 

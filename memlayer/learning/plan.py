@@ -133,8 +133,9 @@ class _Writer:
 
     def _supersede(self, card: StoredCard, successor: StoredCard, at: datetime, confidence: float) -> Change:
         self._update(card, valid_to=at, superseded_by=successor.id)
-        passes = successor.id in self._plan.facts and successor.valid_to and not successor.superseded_by
-        if passes and not card.valid_to:  # what replaces a lasting card lasts too, or neither would be left
+        new = self._plan.facts.get(successor.id)
+        # What replaces a lasting card lasts too, or neither would be left. An end that the user gave stands.
+        if new and new.end_is_guessed and not successor.superseded_by and not card.valid_to:
             self._update(successor, valid_to=None)
         cards.record(self._connection, card.pk, "superseded", at, card.text, successor.id, confidence=confidence)
         cards.record(self._connection, successor.pk, "replaced", at, successor.text, card.id, confidence=confidence)

@@ -41,9 +41,11 @@ def test_a_fact_that_was_over_when_it_was_told_ends_at_once(learn):
     assert (card.status, card.valid_to) == ("ended", card.valid_from)
 
 
-def test_a_passing_fact_that_replaces_a_lasting_one_lasts(memory, learn, monkeypatch):
+@pytest.mark.parametrize("guessed", [True, False])
+def test_a_passing_fact_that_replaces_a_lasting_one_lasts_unless_its_end_was_told(memory, learn, monkeypatch, guessed):
     monkeypatch.setattr(Judge, "chances", lambda _self, pairs: [(0.99, 0.0)] * len(pairs))
     old = memory.add_memory("ana", "Sister Ana lives in Turin.")
-    card = learn(valid_to=clock.now() + timedelta(days=3))
+    soon = clock.now() + timedelta(days=3)
+    card = learn(valid_to=soon, end_is_guessed=guessed)
     assert memory.get_memory(old.id).superseded_by == card.id
-    assert card.valid_to is None
+    assert card.valid_to == (None if guessed else soon)
