@@ -174,9 +174,10 @@ def _give_up(connection: sa.Connection, job: Record, lease_seconds: float) -> No
 
 
 def renew(connection: sa.Connection, claim: Claim, lease_seconds: float) -> None:
-    """An attempt that was overtaken takes the lease back: while any is alive, the job needs no further one."""
+    """While any attempt is alive, the job needs no further one. An overtaken one takes only a vacant lease."""
     running = jobs.update().where(jobs.c.pk == claim.pk, jobs.c.status == "running")
-    connection.execute(running.values(lease=claim.lease, due_at=clock.after(lease_seconds)))
+    lease = sa.func.coalesce(jobs.c.lease, claim.lease)
+    connection.execute(running.values(lease=lease, due_at=clock.after(lease_seconds)))
 
 
 def unsettled(connection: sa.Connection, claim: Claim) -> Record | None:
@@ -193,8 +194,11 @@ def update_unsettled(connection: sa.Connection, claim: Claim, **values: Any) -> 
 
 
 def _is_unsettled(claim: Claim) -> sa.ColumnElement[bool]:
-    """A job that was given up is settled only while its process stays silent."""
-    was_given_up = (jobs.c.status == "failed") & jobs.c.lease.is_(None)
+    """A job that was given up may still be ended by its process, until the user's next job has started."""
+    later = jobs.alias()
+    is_later = (later.c.user_pk == claim.user_pk) & (later.c.pk > claim.pk)
+    is_overtaken = sa.exists().where(is_later, later.c.status != "queued")
+    was_given_up = (jobs.c.status == "failed") & jobs.c.lease.is_(None) & ~is_overtaken
     return (jobs.c.pk == claim.pk) & (PENDING | was_given_up)
 
 

@@ -155,3 +155,16 @@ def test_a_silent_last_attempt_fails_the_job_until_it_shows_itself_alive(llm):
                 assert outcome(memory, job_id) == (status, 1)
             assert memory.get_job(job_id).error == jobs.STOPPED
         assert (memory.get_job(job_id).status, memory.get_job(job_id).error) == ("done", None)
+
+
+def test_a_job_that_was_given_up_writes_nothing_once_a_later_one_has_run(llm):
+    with Memory(job_attempts=1, lease_seconds=600) as memory:
+        job_id = queue(memory, "I keep bees.")
+        with slow_attempt(llm, memory):
+            for _ in range(2):
+                make_due()
+                memory.run_jobs()
+            later = queue(memory, "I play the oboe.")
+            memory.run_jobs()
+        assert [memory.get_job(one).status for one in (job_id, later)] == ["failed", "done"]
+        assert not any("bees" in card.text for card in memory.list_memories("ana").items)
