@@ -24,8 +24,9 @@ def fact_runs(words: Sequence[str], begin: Floats, inside: Floats, threshold: fl
     outside = (1 - begin - inside) * threshold / (1 - threshold)
     costs = -np.log(np.maximum(np.stack([outside, begin, inside], axis=1), 1e-9))
     totals, came_from = np.array([0.0, np.inf, np.inf]), []
-    for cost, before, word in zip(costs, [".", *words], words, strict=False):
-        ways = totals[:, None] + _steps(before, word)
+    joints = [_is_joint(word, following) for word, following in zip(words, [*words[1:], "."], strict=False)]
+    for cost, word, is_joint, follows_joint in zip(costs, words, joints, [True, *joints], strict=False):
+        ways = totals[:, None] + _steps(word, is_joint, follows_joint)
         came_from.append(ways.argmin(axis=0))
         totals = ways.min(axis=0) + cost
     tag, path = int(totals.argmin()), ""
@@ -34,10 +35,17 @@ def fact_runs(words: Sequence[str], begin: Floats, inside: Floats, threshold: fl
     return [range(*match.span()) for match in re.finditer("BI*", path)]
 
 
-def _steps(before: str, word: str) -> Floats:
+def _is_joint(word: str, following: str) -> bool:
+    """Before an article, "as" joins no clauses: "trained as a nurse"."""
+    if word.lower() == "as" and following.lower() in ("a", "an"):
+        return False
+    return bool(JOINT.fullmatch(word))
+
+
+def _steps(word: str, is_joint: bool, follows_joint: bool) -> Floats:
     """The cost of going from each tag (rows) to each (columns) between two words."""
-    stop = 0.0 if JOINT.fullmatch(word) or JOINT.fullmatch(before) else ODD_EDGE_COST
-    start = 0.0 if JOINT.fullmatch(before) or OPENER.fullmatch(word) else ODD_EDGE_COST
+    stop = 0.0 if is_joint or follows_joint else ODD_EDGE_COST
+    start = 0.0 if follows_joint or OPENER.fullmatch(word) else ODD_EDGE_COST
     cut = 0.0 if SUBJECT.fullmatch(word) else min(stop + start, ODD_CUT_COST)
     from_fact = [stop, cut, 0.0]
     return np.array([[0.0, start, np.inf], from_fact, from_fact], np.float32)

@@ -26,3 +26,8 @@ def test_a_sure_tagger_may_end_a_fact_anywhere():
 
 def test_facts_that_run_together_part_at_a_new_subject():
     assert facts("I keep hens he keeps goats", "BIIbII") == ["I keep hens", "he keeps goats"]
+
+
+def test_a_fact_does_not_end_between_as_and_its_noun():
+    assert facts("I trained as a farrier .", "BIIooO") == ["I trained as a farrier"]
+    assert facts("I walk as it helps .", "BIoooO") == ["I walk"]
