@@ -11,6 +11,19 @@ OPENING_CHARS, REPLY_CHARS = 130, 170
 # A character of these scripts says as much as three Latin ones, and takes as many tokens.
 DENSE_SCRIPT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 DENSE_WEIGHT = 3
+# One short statement about the user, and then a question that points at something.
+POINTING_QUESTION = re.compile(
+    r"\s*(?:i|i['’]?m|i['’]ve|my|we|our)\b[^.?!:\"“\n]{3,80}[.,!] +"
+    r"(?P<question>(?:is|does|can|could|should|would|will|what)\b[^.?!:\"“\n]*?"
+    r"\b(?P<pointer>this|that) [^.?!:\"“\n]+)\??\s*",
+    re.IGNORECASE,
+)
+ABOUT_WORDING = re.compile(
+    r"\b(?:sentence|phras\w+|word\w*|text|line|gramma\w+|spel\w+|correct\w*|right|true|mean\w*|sound\w*|read\w*|say|tone"
+    r"|english|translat\w+|natural|polite|rude|formal|funny|clear\w*|re\w*writ\w+|shorte\w+|fix|improve|better"
+    r"|bio|intro\w*|open\w+|caption|headline|slogan|tweet|post|message|e-?mail|reply|answer|example|joke|story|lyrics?)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -21,7 +34,7 @@ class Window:
 
     def model_input(self) -> tuple[str, str]:
         # The tokenizer drops line breaks, which show where pasted text begins.
-        return self.context.replace("\n", "¶"), self.text.replace("\n", "¶")
+        return self.context.replace("\n", "¶"), _without_pointing(self.text).replace("\n", "¶")
 
 
 def windows(text: str, earlier: Sequence[tuple[str, str]]) -> list[Window]:
@@ -35,6 +48,15 @@ def windows(text: str, earlier: Sequence[tuple[str, str]]) -> list[Window]:
             context = _conversation(earlier)
         found.append(Window(context, text[start:end], start))
     return found
+
+
+def _without_pointing(text: str) -> str:
+    """The tagger reads "I'm vegan. Is this dish ok?" as a sample to be checked, but not "Is the dish ok?"."""
+    found = POINTING_QUESTION.fullmatch(text)
+    if not found or ABOUT_WORDING.search(found["question"]):
+        return text
+    start, end = found.span("pointer")
+    return f"{text[:start]}the {text[end:]}"  # as long as before, so that every word keeps its place
 
 
 def _conversation(earlier: Sequence[tuple[str, str]]) -> str:

@@ -181,3 +181,17 @@ def test_a_fact_in_one_language_supersedes_a_card_in_another(memory):
     tell(memory, "I live in Glasgow. I play the oboe.", JANUARY)
     tell(memory, "Me mudé a Valencia el mes pasado.", JUNE)
     assert texts(memory, status="superseded") == ["Lives in Glasgow."]
+
+
+@pytest.mark.parametrize(
+    ("text", "cards"),
+    [
+        ("I'm vegan. Is this recipe ok?", ["Is vegan."]),
+        ("I'm diabetic. Is that a problem?", ["Is diabetic."]),
+        ("I am a plumber. What do you think of this offer?", ["Is a plumber."]),
+        ("I am a plumber. Is this sentence correct?", []),
+    ],
+)
+def test_a_question_about_something_else_does_not_make_a_sample_of_the_statement_before_it(memory, text, cards):
+    tell(memory, text)
+    assert texts(memory) == cards
