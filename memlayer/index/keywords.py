@@ -16,6 +16,11 @@ class Matches(NamedTuple):
     scores: Floats
     possible: float  # about what a text that held every word of the query would score
 
+    @property
+    def coverage(self) -> Floats:
+        """How much of the query each text holds, from 0 to 1."""
+        return np.asarray(np.minimum(self.scores / np.float32(max(self.possible, 1e-6)), 1))
+
 
 def term_ids(text: str) -> Ints:
     return np.array([hash(term) for term in keywords(text)], np.int64)

@@ -37,8 +37,7 @@ def answer_signals(
     vectors = unpack([passages.rows[place].vector for place in sources[said].tolist()], passages.width)
     cosines, coverage = reading.cosines[places], np.zeros(len(places), np.float32)
     cosines[said] = encoder.comparable(dots(question.vector, vectors))
-    matches = passages.keywords.match(question.terms)
-    coverage[said] = np.minimum(matches.scores[sources[said]] / max(matches.possible, 1e-6), 1)
+    coverage[said] = passages.keywords.match(question.terms).coverage[sources[said]]
     before = [_told_before(cards, place) for place in places.tolist()]
     pairs = zip(before, places.tolist(), strict=True)
     supplied = [len(asked & cards.words(cards.rows[one]) - cards.words(cards.rows[own])) for one, own in pairs]

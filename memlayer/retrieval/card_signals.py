@@ -50,7 +50,7 @@ def _signals(snapshot: CardSnapshot, reading: Reading, eligible: Mask) -> dict[s
     question, purposes = reading.question, reading.question.need.purposes
     advice, lookup, formerly = purposes[ADVICE], purposes[LOOKUP], purposes[FORMERLY]
     matches, person = reading.matches, reading.person
-    coverage = np.minimum(matches.scores / np.float32(max(matches.possible, 1e-6)), 1)
+    coverage = matches.coverage
     need = dots(question.need.vector, snapshot.cues)
     rough = np.where(eligible, ANCHOR_NEED * need + ANCHOR_KEYWORDS * coverage, np.float32(-np.inf))
     introduces = (person > 0) | ((matches.scores > 0) & snapshot.of_relationship)

@@ -60,7 +60,7 @@ class ExcerptFinder:
         """The few sentences that are worth encoding."""
         passages, asked = self.passages, set(question.terms.tolist())
         matches = passages.keywords.match(question.terms)
-        scores = cosines + KEYWORDS * np.minimum(matches.scores / max(matches.possible, 1e-6), 1)
+        scores = cosines + KEYWORDS * matches.coverage
         usable = self.eligible & passages.by_user & passages.quotable
         found: dict[str, Candidate] = {}
         for place in best(np.where(usable, scores, np.float32(-np.inf)), MESSAGES).tolist():

@@ -37,7 +37,7 @@ def passage_signals(
     np.maximum.at(transcript_best, snapshot.transcripts[eligible], both[eligible])
     signals = {
         "meaning": meaning,
-        "coverage": np.minimum(matches.scores / max(matches.possible, 1e-6), 1),
+        "coverage": matches.coverage,
         "speaker": snapshot.said_by(named_speakers(snapshot.names, query)),
         "before": _neighbour(snapshot, both, 1),
         "question_before": _neighbour(snapshot, both * snapshot.asks, 1),
