@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from memlayer.schema.fields import Kind
 from memlayer.storage import users
-from memlayer.storage.tables import TRANSCRIPT, USER, Selection, messages, passages, transcripts
+from memlayer.storage.tables import AT_POSITIONS, TRANSCRIPT, USER, Selection, messages, passages, transcripts
 from memlayer.storage.users import StoredUser
 from memlayer.text.spans import Span
 
@@ -64,11 +64,7 @@ CHANGED = PASSAGES.where(passages.c.user_pk == USER, passages.c.revision > sa.bi
 AWAITING_VECTORS = PASSAGES.where(
     messages.c.transcript_pk == TRANSCRIPT, transcripts.c.user_pk == USER, passages.c.space.is_(None)
 ).order_by(passages.c.pk)
-_job_messages = sa.select(messages.c.pk).where(
-    messages.c.transcript_pk == TRANSCRIPT,
-    messages.c.position >= sa.bindparam("first"),
-    messages.c.position < sa.bindparam("end"),
-)
+_job_messages = sa.select(messages.c.pk).where(messages.c.transcript_pk == TRANSCRIPT, AT_POSITIONS)
 # The sum keeps SQLite from choosing the index of all the user's passages.
 UPDATE_FOR_JOB = passages.update().where(passages.c.user_pk + 0 == USER, passages.c.message_pk.in_(_job_messages))
 

@@ -133,6 +133,7 @@ messages = _table(
     sa.Index(None, "occurred_at", sqlite_where=HAS_TEXT, postgresql_where=HAS_TEXT),
     sa.Index("ix_messages_blanked", "transcript_pk", sqlite_where=HAS_BLANKS, postgresql_where=HAS_BLANKS),
 )
+AT_POSITIONS = (messages.c.position >= sa.bindparam("first")) & (messages.c.position < sa.bindparam("end"))
 
 passages = _table(
     "passages",

@@ -12,7 +12,17 @@ from memlayer.schema.errors import Conflict, NotFound
 from memlayer.schema.filters import NO_FILTER, SearchFilter, labels
 from memlayer.schema.scope import Scope
 from memlayer.storage import filtering, paging, passages, users
-from memlayer.storage.tables import TRANSCRIPT, USER, Record, Selection, cards, messages, sources, transcripts
+from memlayer.storage.tables import (
+    AT_POSITIONS,
+    TRANSCRIPT,
+    USER,
+    Record,
+    Selection,
+    cards,
+    messages,
+    sources,
+    transcripts,
+)
 from memlayer.storage.users import StoredUser
 
 PREVIEW_CHARS = 120
@@ -65,9 +75,7 @@ def _in_transcript(user_pk: object, transcript_pk: object) -> sa.ColumnElement[b
 
 
 IN_TRANSCRIPT = _in_transcript(USER, TRANSCRIPT)
-IN_STRETCH = (
-    IN_TRANSCRIPT & (messages.c.position >= sa.bindparam("first")) & (messages.c.position < sa.bindparam("end"))
-)
+IN_STRETCH = IN_TRANSCRIPT & AT_POSITIONS
 STRETCH = MESSAGES.where(IN_STRETCH).order_by(messages.c.position)
 SPEAKERS = sa.select(messages.c.name).where(IN_TRANSCRIPT, messages.c.role == "user").distinct()
 AS_POSTED = sa.select(
