@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from memlayer.index.encoding import Encoder
@@ -12,6 +12,7 @@ from memlayer.schema.fields import About
 from memlayer.storage.cards import StoredCard, StoredSource
 from memlayer.storage.passages import StoredPassage
 from memlayer.storage.vectors import pack
+from training.learned import noon
 from training.life_cards import LifeCard, life_cards
 from training.lives import Life
 
@@ -47,7 +48,7 @@ def life_store(life: Life, encoder: Encoder) -> Store:
     rows: dict[str, StoredCard] = {}
     ids: dict[int, str] = {}
     for card, row in zip(cards, plain_store([card.text for card in cards], encoder).rows, strict=True):
-        fact, said = card.fact, _noon(card.day)
+        fact, said = card.fact, noon(card.day)
         source = StoredSource(*places[id(card.said)], card.said.text[fact.start : fact.end], said, 0, 0, 0)
         twin = next((ids[number] for number in fact.repeats if not rows[ids[number]].valid_to), None)
         ids[fact.number] = twin or row.id
@@ -58,14 +59,14 @@ def life_store(life: Life, encoder: Encoder) -> Store:
             rows[row.id] = replace(row, about=_about(life, card), valid_from=said, valid_to=passes, sources=[source])
         for ended in {ids[number] for number in fact.ends if number not in asked} - {ids[fact.number]}:
             rows[ended] = replace(rows[ended], valid_to=said, superseded_by=ids[fact.number])
-    return Store(list(rows.values()), Eligibility(_noon(life.sessions[-1].day) + timedelta(1)), ids)
+    return Store(list(rows.values()), Eligibility(noon(life.sessions[-1].day) + timedelta(1)), ids)
 
 
 def life_passages(life: Life, encoder: Encoder) -> PassageSnapshot:
     turns = [(str(at), n, turn, one.day) for at, one in enumerate(life.sessions) for n, turn in enumerate(one.turns)]
     encoded = encoder.passages([turn.text for _, _, turn, _ in turns])
     rows = [
-        StoredPassage(0, 0, space, pack(vector), turn.text, chat, n, turn.role, None, _noon(day))
+        StoredPassage(0, 0, space, pack(vector), turn.text, chat, n, turn.role, None, noon(day))
         for (chat, n, turn, day), (vector, space) in zip(turns, encoded, strict=True)
     ]
     return PassageSnapshot("0", 0, rows, encoder.embedder.width)
@@ -79,7 +80,3 @@ def _about(life: Life, card: LifeCard) -> About | None:
     name = next((name for name in person.names if name.casefold() in text), None)
     relation = next((word for word in person.relations if word.casefold() in text), None)
     return About(name=name, relation=relation)
-
-
-def _noon(day: date) -> datetime:
-    return datetime.combine(day, time(12), UTC)
